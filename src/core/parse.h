@@ -1,0 +1,50 @@
+/* The instruction parser as the assembler uses it: in place, on padded text, with the assembler's expressions. */
+#ifndef GFXMC_CORE_PARSE_H
+#define GFXMC_CORE_PARSE_H
+
+#include "core/problem.h"
+#include "core/scan.h"
+#include "gfxmc/core.h"
+
+typedef struct ExpressionValue {
+    int64_t number;
+    uint32_t symbolic; /* 0 if `number` is the value; else the reader's own handle for what is not known yet */
+} ExpressionValue;
+
+/* Reads the expression at `*at` and moves past it. Returns false after reporting its own error.
+ * `primary_only` leaves binary operators unread, as between the bars of |x|. Plain numbers never come here. */
+typedef bool ExpressionReader(void *context, const char **at, bool primary_only, ExpressionValue *out);
+
+typedef enum FixupKind {
+    FIXUP_NONE,
+    FIXUP_BRANCH,           /* 16 bits: words from the end of the instruction */
+    FIXUP_LITERAL32,        /* 32 bits */
+    FIXUP_SIGNED_LITERAL32, /* 32 bits that the hardware extends to a 64-bit operand */
+    FIXUP_LITERAL64
+} FixupKind;
+
+/* The part of an instruction that waits for a symbol. Its bits are zero. */
+typedef struct Fixup {
+    FixupKind kind;
+    uint8_t offset; /* from the start of the instruction */
+    uint32_t symbolic;
+    const char *text, *text_end; /* the expression in the source */
+} Fixup;
+
+typedef struct Parser {
+    const gfxmc_target *target;
+    ExpressionReader *read_expression; /* or NULL, for plain numbers only */
+    void *context;
+
+    const char *at; /* in: the mnemonic. Out, on success: the end of the statement */
+    Fixup fixup;
+    uint16_t register_ends[3]; /* one past the highest s, v and a register named so far, by gfxmc_operand_kind */
+    Problem problem;           /* why parsing failed; after a success, a warning or PROBLEM_NONE */
+} Parser;
+
+bool parse_instruction(Parser *parser, gfxmc_instruction *out);
+
+/* Words `parser->problem`. PROBLEM_REPORTED has no message: the expression reader has given it. */
+void describe_problem(const Parser *parser, char message[GFXMC_MAX_MESSAGE]);
+
+#endif

@@ -1,0 +1,126 @@
+#include "core/scan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define LETTER (CHAR_NAME_START | CHAR_NAME)
+#define CLASS_OF(c)                                                                                      \
+    ((c) == ' ' || (c) == '\t'                                              ? CHAR_BLANK                 \
+     : (c) >= '0' && (c) <= '9'                                             ? CHAR_DIGIT | CHAR_NAME     \
+     : (((c) | 32) >= 'a' && ((c) | 32) <= 'z') || (c) == '_' || (c) == '.' ? LETTER                     \
+     : (c) == '$' || (c) == '?'                                             ? CHAR_NAME                  \
+     : (c) == 0 || (c) == '\n' || (c) == '\r' || (c) == ';'                 ? CHAR_END                   \
+     : (c) == '!' || (c) == '%' || (c) == '&' || (c) == '*' || (c) == '+' || (c) == '-' || (c) == '/' || \
+             ((c) >= '<' && (c) <= '>') || (c) == '^' || (c) == '|'                                      \
+         ? CHAR_OPERATOR                                                                                 \
+         : 0)
+#define FOUR(c) CLASS_OF(c), CLASS_OF((c) + 1), CLASS_OF((c) + 2), CLASS_OF((c) + 3)
+#define SIXTEEN(c) FOUR(c), FOUR((c) + 4), FOUR((c) + 8), FOUR((c) + 12)
+
+const uint8_t gfxmc_char_classes[256] = {SIXTEEN(0),  SIXTEEN(16), SIXTEEN(32), SIXTEEN(48),
+                                         SIXTEEN(64), SIXTEEN(80), SIXTEEN(96), SIXTEEN(112)};
+
+const char *skip_block_comments(const char *at) {
+    while (at[0] == '/' && at[1] == '*') {
+        const char *close = strstr(at + 2, "*/");
+        if (!close)
+            break;
+        for (at = close + 2; char_is(*at, CHAR_BLANK);)
+            at++;
+    }
+    return at;
+}
+
+/* 16 for a character that is no digit in any base. */
+static unsigned digit_value(char c) {
+    unsigned decimal = (uint8_t)c - (unsigned)'0', letter = ((uint8_t)c | 32U) - 'a';
+    return decimal < 10 ? decimal : letter < 6 ? letter + 10 : 16;
+}
+
+static const char *skip_digits(const char *at, unsigned base) {
+    while (digit_value(*at) < base)
+        at++;
+    return at;
+}
+
+static Number scan_integer(const char *at, unsigned base) {
+    Number number = {digit_value(*at) < base ? NUMBER_INTEGER : NUMBER_MALFORMED, 0, at};
+    for (unsigned digit; (digit = digit_value(*number.end)) < base; number.end++)
+        if (__builtin_mul_overflow(number.bits, base, &number.bits) |
+            __builtin_add_overflow(number.bits, digit, &number.bits))
+            number.kind = NUMBER_TOO_LARGE;
+    return number;
+}
+
+/* The point is taken out and the exponent adjusted, because strtod would look for the locale's own point. */
+static Number scan_real(const char *at, unsigned base) {
+    enum { MAX_DIGITS = 800 }; /* more than can decide the rounding of a double */
+    char text[MAX_DIGITS + 32] = "0x0";
+    size_t length = base == 16 ? 3 : 1;
+    long scale = 0;
+    const char *start = at;
+    for (bool fraction = false; digit_value(*at) < base || (*at == '.' && !fraction); at++) {
+        if (*at == '.') {
+            fraction = true;
+        } else if (length < MAX_DIGITS) {
+            text[length++] = *at;
+            scale -= fraction;
+        } else {
+            scale += !fraction;
+        }
+    }
+    bool has_digits = at - start > (*start == '.'), has_exponent = (*at | 32) == (base == 16 ? 'p' : 'e');
+    scale *= base == 16 ? 4 : 1;
+    if (has_exponent) {
+        bool negative = *++at == '-';
+        Number exponent = scan_integer(at + (negative || *at == '+'), 10);
+        long size = exponent.kind == NUMBER_TOO_LARGE || exponent.bits > 99999 ? 99999 : (long)exponent.bits;
+        has_exponent = exponent.kind != NUMBER_MALFORMED;
+        scale += negative ? -size : size;
+        at = exponent.end;
+    }
+    if (!has_digits || (base == 16 && !has_exponent))
+        return (Number){NUMBER_MALFORMED, 0, at};
+    text[length++] = base == 16 ? 'p' : 'e';
+    text[length++] = scale < 0 ? '-' : '+';
+    for (long unit = 1000000000; unit; unit /= 10)
+        text[length++] = (char)('0' + labs(scale) / unit % 10);
+    text[length] = 0;
+    Number number = {NUMBER_REAL, 0, at};
+    double value = strtod(text, NULL);
+    memcpy(&number.bits, &value, sizeof value);
+    return number;
+}
+
+/* C's suffixes U, L, UL, LL and ULL mean nothing here. */
+static Number skip_suffix(Number number) {
+    number.end += (*number.end | 32) == 'u';
+    number.end += (*number.end | 32) == 'l';
+    number.end += (*number.end | 32) == 'l';
+    return number;
+}
+
+Number scan_number(const char *at) {
+    if (at[0] == '0' && (at[1] | 32) == 'x') {
+        Number number = scan_integer(at + 2, 16);
+        return *number.end == '.' || (*number.end | 32) == 'p' ? scan_real(at + 2, 16) : skip_suffix(number);
+    }
+    Number number = scan_integer(at, 10);
+    bool octal = at[0] == '0' && char_is(at[1], CHAR_DIGIT);
+    if (!char_is(*number.end, CHAR_NAME) && !octal)
+        return number;
+    if ((*skip_digits(at, 16) | 32) == 'h') {
+        number = scan_integer(at, 16);
+        number.end++;
+    } else if (at[0] == '0' && (at[1] | 32) == 'b' && char_is(at[2], CHAR_DIGIT)) {
+        number = scan_integer(at + 2, 2);
+    } else if (octal) {
+        const char *end = number.end;
+        number = scan_integer(at, 8);
+        if (number.end != end)
+            return (Number){NUMBER_MALFORMED, 0, end};
+    } else if (*number.end == '.' || (*number.end | 32) == 'e') {
+        return scan_real(at, 10);
+    }
+    return skip_suffix(number);
+}

@@ -1,0 +1,63 @@
+/* Characters, blanks and numbers: the lexical level that the instruction parser and the assembler share.
+ * Text ends with a NUL, and SCAN_PADDING more bytes after it can be read. */
+#ifndef GFXMC_CORE_SCAN_H
+#define GFXMC_CORE_SCAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SCAN_PADDING = 64 };
+
+enum {
+    CHAR_BLANK = 1,
+    CHAR_DIGIT = 2,
+    CHAR_NAME_START = 4,
+    CHAR_NAME = 8,
+    CHAR_END = 16,     /* ends a statement: a line break, the NUL, or the `;` of a comment */
+    CHAR_OPERATOR = 32 /* begins a binary operator */
+};
+
+extern const uint8_t gfxmc_char_classes[256];
+
+static inline bool char_is(char c, unsigned classes) {
+    return gfxmc_char_classes[(uint8_t)c] & classes;
+}
+
+const char *skip_block_comments(const char *at);
+
+/* Skips blanks and block comments. A comment that never closes is not skipped. */
+static inline const char *skip_blanks(const char *at) {
+    while (char_is(*at, CHAR_BLANK))
+        at++;
+    return *at == '/' ? skip_block_comments(at) : at;
+}
+
+static inline const char *skip_name(const char *at) {
+    while (char_is(*at, CHAR_NAME))
+        at++;
+    return at;
+}
+
+static inline bool at_statement_end(const char *at) {
+    return char_is(*at, CHAR_END) || (at[0] == '/' && at[1] == '/');
+}
+
+typedef enum NumberKind {
+    NUMBER_INTEGER,
+    NUMBER_REAL,      /* `bits` holds a double */
+    NUMBER_TOO_LARGE, /* an integer of more than 64 bits */
+    NUMBER_MALFORMED
+} NumberKind;
+
+typedef struct Number {
+    NumberKind kind;
+    uint64_t bits;
+    const char *end;
+} Number;
+
+/* Reads the unsigned number at `at`: 10, 0xa, 0ah, 012, 0b1010, 1.5e3, .5 or 0x1.8p3.
+ * The `b` or `f` of a numeric label's reference is left unread. */
+Number scan_number(const char *at);
+
+#endif

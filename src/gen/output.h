@@ -1,0 +1,16 @@
+/* Writing the two generated files: isa_ids.h for constants, isa_tables.c for data. */
+#ifndef GFXMC_GEN_OUTPUT_H
+#define GFXMC_GEN_OUTPUT_H
+
+#include <stdint.h>
+
+void open_output(const char *folder);
+void close_output(void);
+
+__attribute__((format(printf, 1, 2))) void emit_id(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void emit(const char *format, ...);
+
+/* The offset of `text` in isa_text, where a byte with its length comes before it and a NUL after. */
+unsigned intern_text(const char *text);
+
+#endif

@@ -1,0 +1,136 @@
+#include "support/job.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct Block {
+    alignas(max_align_t) Block *next;
+    Block *previous;
+};
+
+struct Cleanup {
+    Cleanup *next;
+    void (*release)(void *);
+    void *resource;
+};
+
+enum { FIRST_ARENA_STEP = 16 << 10, LAST_ARENA_STEP = 1 << 20 };
+
+static void link_block(Job *job, Block *block) {
+    *block = (Block){.next = job->blocks};
+    if (block->next)
+        block->next->previous = block;
+    job->blocks = block;
+}
+
+static Block *unlink_block(Job *job, void *memory) {
+    Block *block = (Block *)memory - 1;
+    *(block->previous ? &block->previous->next : &job->blocks) = block->next;
+    if (block->next)
+        block->next->previous = block->previous;
+    return block;
+}
+
+/* Apart from job_run, so that no variable changes between setjmp and longjmp in the function that calls setjmp. */
+static void attempt(Job *job, void (*work)(Job *, void *), void *argument) {
+    if (!setjmp(job->escape))
+        work(job, argument);
+}
+
+gfxmc_status job_run(const gfxmc_reporter *reporter, void (*work)(Job *, void *), void *argument) {
+    Job job = {.reporter = reporter ? *reporter : (gfxmc_reporter){0}, .arena_step = FIRST_ARENA_STEP};
+    attempt(&job, work, argument);
+    for (const Cleanup *cleanup = job.cleanups; cleanup; cleanup = cleanup->next)
+        cleanup->release(cleanup->resource);
+    for (Block *block = job.blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    return job.status == GFXMC_OK && job.errors ? GFXMC_FAILED : job.status;
+}
+
+void job_abandon(Job *job, gfxmc_status status) {
+    job->status = status;
+    longjmp(job->escape, 1);
+}
+
+void job_defer(Job *job, void (*release)(void *), void *resource) {
+    /* Not job_new: the resource must be released even if there is no memory for its record. */
+    Block *block = malloc(sizeof(Block) + sizeof(Cleanup));
+    if (!block) {
+        release(resource);
+        job_abandon(job, GFXMC_NO_MEMORY);
+    }
+    link_block(job, block);
+    Cleanup *cleanup = (Cleanup *)(block + 1);
+    *cleanup = (Cleanup){job->cleanups, release, resource};
+    job->cleanups = cleanup;
+}
+
+void *job_resize(Job *job, void *memory, size_t size) {
+    Block *old = memory ? unlink_block(job, memory) : NULL;
+    Block *block = size < PTRDIFF_MAX - sizeof(Block) ? realloc(old, sizeof(Block) + size) : NULL;
+    if (!block) {
+        free(old);
+        job_abandon(job, GFXMC_NO_MEMORY);
+    }
+    link_block(job, block);
+    return block + 1;
+}
+
+void job_free(Job *job, void *memory) {
+    if (memory)
+        free(unlink_block(job, memory));
+}
+
+void *job_new(Job *job, size_t count, size_t size) {
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX)
+        job_abandon(job, GFXMC_NO_MEMORY);
+    if (total > job->arena_step / 4)
+        return memset(job_resize(job, NULL, total), 0, total);
+    total = (total + 7) & ~(size_t)7;
+    if (total >= job->arena_left) {
+        job->arena = job_resize(job, NULL, job->arena_step);
+        job->arena_left = job->arena_step;
+        if (job->arena_step < LAST_ARENA_STEP)
+            job->arena_step *= 2;
+    }
+    job->arena += total;
+    job->arena_left -= total;
+    return memset(job->arena - total, 0, total);
+}
+
+char *job_string(Job *job, const char *text, size_t size) {
+    return memcpy(job_new(job, size + 1, 1), text, size);
+}
+
+gfxmc_bytes job_hand_over(Job *job, void *memory, size_t size) {
+    if (memory)
+        unlink_block(job, memory);
+    return (gfxmc_bytes){memory, size};
+}
+
+void gfxmc_bytes_free(gfxmc_bytes *bytes) {
+    if (bytes->data)
+        free((Block *)(void *)bytes->data - 1);
+    *bytes = (gfxmc_bytes){0};
+}
+
+void job_report(Job *job, const gfxmc_diagnostic *diagnostic) {
+    job->errors += diagnostic->severity == GFXMC_ERROR;
+    if (job->reporter.report)
+        job->reporter.report(job->reporter.context, diagnostic);
+}
+
+void job_say(Job *job, gfxmc_severity severity, const char *file, const char *format, ...) {
+    char message[2 * GFXMC_MAX_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    job_report(job, &(gfxmc_diagnostic){.severity = severity, .message = message, .file = file});
+}
