@@ -1,0 +1,88 @@
+/* Expressions. What is known is folded as it is read, so only an expression that waits for a symbol has a tree. */
+#ifndef GFXMC_ASM_EXPRESSION_H
+#define GFXMC_ASM_EXPRESSION_H
+
+#include "asm/types.h"
+
+typedef enum Operator {
+    OP_NUMBER,
+    OP_SYMBOL,
+    OP_CALL,
+    OP_NEGATE,
+    OP_COMPLEMENT,
+    OP_NOT,
+    OP_PLUS,
+    OP_LOGICAL_OR,
+    OP_LOGICAL_AND,
+    OP_EQUAL, /* comparisons give -1 for true */
+    OP_NOT_EQUAL,
+    OP_LESS,
+    OP_LESS_EQUAL,
+    OP_GREATER,
+    OP_GREATER_EQUAL,
+    OP_ADD,
+    OP_SUBTRACT,
+    OP_OR,
+    OP_OR_NOT,
+    OP_XOR,
+    OP_AND,
+    OP_MULTIPLY,
+    OP_DIVIDE,
+    OP_REMAINDER,
+    OP_SHIFT_LEFT,
+    OP_SHIFT_RIGHT /* logical */
+} Operator;
+
+/* A function that expressions can call, such as max(). */
+typedef struct Function {
+    const char *name;
+    unsigned arguments; /* how many it takes, or 0 for one or more */
+    bool (*compute)(const Assembler *as, const int64_t *arguments, size_t count, int64_t *out);
+} Function;
+
+struct Expr {
+    uint8_t op;        /* Operator */
+    uint8_t specifier; /* of a symbol: the relocation type that @rel32@lo or the like asks for, or 0 */
+    uint16_t depth;
+    uint32_t count; /* of a call's arguments */
+    union {
+        int64_t number;
+        Symbol *symbol;
+        struct {
+            const Expr *left, *right;
+        };
+        struct {
+            const Function *function;
+            const Value *arguments;
+        };
+    };
+};
+
+static inline Value constant(int64_t number) {
+    return (Value){number, NULL};
+}
+
+Value symbol_value(Assembler *as, Symbol *symbol, unsigned specifier);
+Value unary_value(Assembler *as, Operator op, Value operand);
+Value binary_value(Assembler *as, Operator op, Value left, Value right);
+Value call_value(Assembler *as, const Function *function, const Value *arguments, size_t count);
+
+/* These read at the cursor and leave it past any blanks. */
+Value parse_expression(Assembler *as);
+Value parse_primary(Assembler *as);
+int64_t parse_absolute(Assembler *as);
+
+/* `plus` - `minus` + `number`, where either symbol may be missing. */
+typedef struct Address {
+    Symbol *plus, *minus;
+    int64_t number;
+    unsigned specifier;
+} Address;
+
+/* What the value is, as far as the source so far (or, after layout, all of it) decides. */
+bool evaluate(Assembler *as, Value value, Address *out);
+bool evaluate_number(Assembler *as, Value value, int64_t *out);
+
+void print_value(Assembler *as, Buffer *out, Value value);
+
+#endif
