@@ -1,0 +1,28 @@
+/* Tasks that run side by side, while their output and diagnostics come out in order and in bounded memory. */
+#ifndef GFXMC_SUPPORT_PARALLEL_H
+#define GFXMC_SUPPORT_PARALLEL_H
+
+#include "support/array.h"
+
+typedef struct Output {
+    Buffer text; /* add to this, and call output_drain now and then */
+    gfxmc_writer writer;
+    unsigned threads; /* that run_in_order may use; 0 means one */
+} Output;
+
+enum { OUTPUT_PIECE = 60 << 10 };
+
+static inline void output_drain(Job *job, Output *out) {
+    if (out->text.count >= OUTPUT_PIECE)
+        buffer_flush(job, &out->text, &out->writer);
+}
+
+/* A task has its own job and Output, which is flushed when it returns. It must not use any other job. */
+typedef void Task(Job *job, void *context, size_t index, Output *out);
+
+/* Runs tasks 0 to count - 1, whose text follows what `out` holds. The writer and the job's reporter are called from
+ * any of the threads, but one at a time and in the tasks' order. A task that fails adds to job->errors and the others
+ * go on; one that is stopped or runs out of memory ends them all, and the job. A lone task inherits the threads. */
+void run_in_order(Job *job, Output *out, size_t count, Task *task, void *context);
+
+#endif
