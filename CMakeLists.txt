@@ -29,7 +29,8 @@ if(GFXMC_SANITIZE)
   link_libraries(-fsanitize=${GFXMC_SANITIZE})
   add_compile_options(-fsanitize=${GFXMC_SANITIZE} -fno-sanitize-recover=all -g)
 endif()
-include_directories(src ${generated})
+# Quoted includes only, or src/asm would shadow the system's <asm/...>.
+add_compile_options(-iquote${PROJECT_SOURCE_DIR}/src -iquote${generated})
 
 file(GLOB core_sources CONFIGURE_DEPENDS src/core/*.c)
 add_library(gfxmc-core STATIC ${core_sources} ${generated}/isa_tables.c)
@@ -38,15 +39,13 @@ target_include_directories(gfxmc-core PUBLIC include)
 file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER library_sources EXCLUDE REGEX "src/(gen|core|cli)/[^/]*$")
 add_library(gfxmc-library STATIC ${library_sources})
-target_link_libraries(gfxmc-library PUBLIC gfxmc-core yaml elf zstd z md pthread)
+target_link_libraries(gfxmc-library PUBLIC gfxmc-core yaml msgpackc elf zstd z md pthread)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(command_sources)
 add_executable(gfxmc ${command_sources})
 target_compile_definitions(gfxmc PRIVATE GFXMC_VERSION="${PROJECT_VERSION}")
 # Loading shared libraries would take longer than assembling a small kernel.
 target_link_libraries(gfxmc PRIVATE gfxmc-library $<$<NOT:$<BOOL:${GFXMC_SANITIZE}>>:-static>)
-endif()
 
 # Each tests/test_*.c is a program, and each tests/test_*.py drives the command.
 enable_testing()

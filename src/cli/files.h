@@ -1,0 +1,39 @@
+/* The command's input and output. The path "-" is standard input or output. */
+#ifndef GFXMC_CLI_FILES_H
+#define GFXMC_CLI_FILES_H
+
+#include "support/job.h"
+
+/* A file's read-only contents. A NUL and SCAN_PADDING more zero bytes follow them. */
+typedef struct LoadedFile {
+    gfxmc_input input;
+    size_t mapped_size; /* 0 if the contents are on the heap */
+} LoadedFile;
+
+/* Returns 0 or an errno value. Any thread may call these two. */
+int load_file(const char *path, LoadedFile *file);
+void unload_file(LoadedFile *file);
+
+/* Loads a file for as long as the job lasts, or ends the job with a message. */
+gfxmc_input read_input(Job *job, const char *path);
+
+/* A file that appears whole when it is finished, or not at all. Pipes and devices get each piece at once. */
+typedef struct Output {
+    gfxmc_writer writer; /* does not buffer; reports its own errors, except a closed pipe */
+    bool is_terminal;
+
+    Job *job;
+    const char *path, *destination;
+    char *temporary; /* or NULL */
+    int descriptor;
+    struct Output *next_unfinished;
+} Output;
+
+Output *open_output(Job *job, const char *path, bool executable);
+
+/* Puts the file in its place, unless the job has had an error. */
+void finish_output(Output *output);
+
+void write_file(Job *job, const char *path, const void *data, size_t size, bool executable);
+
+#endif
