@@ -91,10 +91,10 @@ gfxmc_input read_input(Job *job, const char *path) {
 /* ---- Output ---- */
 
 /* The outputs that have a temporary file, for the signal handler. */
-static Output *volatile unfinished;
+static OutputFile *volatile unfinished;
 
 static void remove_unfinished_and_die(int signal_number) {
-    for (const Output *output = unfinished; output; output = output->next_unfinished)
+    for (const OutputFile *output = unfinished; output; output = output->next_unfinished)
         unlink(output->temporary);
     signal(signal_number, SIG_DFL);
     raise(signal_number);
@@ -108,8 +108,8 @@ static void watch_for_signals(void) {
     signal(SIGXFSZ, SIG_IGN);
 }
 
-static void forget_temporary(Output *output) {
-    Output *volatile *link = &unfinished;
+static void forget_temporary(OutputFile *output) {
+    OutputFile *volatile *link = &unfinished;
     while (*link != output)
         link = &(*link)->next_unfinished;
     *link = output->next_unfinished;
@@ -117,7 +117,7 @@ static void forget_temporary(Output *output) {
 }
 
 static void discard_output(void *argument) {
-    Output *output = argument;
+    OutputFile *output = argument;
     if (output->descriptor > STDERR_FILENO)
         close(output->descriptor);
     if (output->temporary) {
@@ -126,12 +126,12 @@ static void discard_output(void *argument) {
     }
 }
 
-static void report_write_error(const Output *output) {
+static void report_write_error(const OutputFile *output) {
     job_say(output->job, GFXMC_ERROR, output->path, "cannot write the file: %s", strerror(errno));
 }
 
 static bool write_output(void *context, const void *data, size_t size) {
-    const Output *output = context;
+    const OutputFile *output = context;
     for (const char *at = data; size;) {
         ssize_t count = write(output->descriptor, at, size);
         if (count < 0) {
@@ -145,7 +145,7 @@ static bool write_output(void *context, const void *data, size_t size) {
     return true;
 }
 
-static void create_temporary(Output *output, mode_t mode) {
+static void create_temporary(OutputFile *output, mode_t mode) {
     const char *slash = strrchr(output->destination, '/');
     int folder_size = slash ? (int)(slash + 1 - output->destination) : 0;
     Buffer name = {0};
@@ -167,7 +167,7 @@ static bool is_standard_output(const struct stat *file) {
     return fstat(STDOUT_FILENO, &standard) == 0 && standard.st_dev == file->st_dev && standard.st_ino == file->st_ino;
 }
 
-static void open_path(Output *output, bool executable) {
+static void open_path(OutputFile *output, bool executable) {
     struct stat status;
     bool exists = lstat(output->path, &status) == 0;
     if (exists && S_ISLNK(status.st_mode) && (exists = stat(output->path, &status) == 0)) {
@@ -185,9 +185,9 @@ static void open_path(Output *output, bool executable) {
         create_temporary(output, executable ? 0777 : 0666);
 }
 
-Output *open_output(Job *job, const char *path, bool executable) {
-    Output *output = NEW(job, Output, 1);
-    *output = (Output){{write_output, output}, .job = job, .path = path, .destination = path, .descriptor = -1};
+OutputFile *open_output(Job *job, const char *path, bool executable) {
+    OutputFile *output = NEW(job, Output, 1);
+    *output = (OutputFile){{write_output, output}, .job = job, .path = path, .destination = path, .descriptor = -1};
     job_defer(job, discard_output, output);
     if (strcmp(path, "-") == 0) {
         output->path = "<stdout>";
@@ -203,7 +203,7 @@ Output *open_output(Job *job, const char *path, bool executable) {
     return output;
 }
 
-void finish_output(Output *output) {
+void finish_output(OutputFile *output) {
     if (!output->job->errors && output->temporary) {
         int descriptor = output->descriptor;
         output->descriptor = -1;
@@ -217,7 +217,7 @@ void finish_output(Output *output) {
 }
 
 void write_file(Job *job, const char *path, const void *data, size_t size, bool executable) {
-    Output *output = open_output(job, path, executable);
+    OutputFile *output = open_output(job, path, executable);
     if (!write_output(output, data, size))
         job_abandon(job, GFXMC_STOPPED);
     finish_output(output);

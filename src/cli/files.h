@@ -18,7 +18,7 @@ void unload_file(LoadedFile *file);
 gfxmc_input read_input(Job *job, const char *path);
 
 /* A file that appears whole when it is finished, or not at all. Pipes and devices get each piece at once. */
-typedef struct Output {
+typedef struct OutputFile {
     gfxmc_writer writer; /* does not buffer; reports its own errors, except a closed pipe */
     bool is_terminal;
 
@@ -26,13 +26,13 @@ typedef struct Output {
     const char *path, *destination;
     char *temporary; /* or NULL */
     int descriptor;
-    struct Output *next_unfinished;
-} Output;
+    struct OutputFile *next_unfinished;
+} OutputFile;
 
-Output *open_output(Job *job, const char *path, bool executable);
+OutputFile *open_output(Job *job, const char *path, bool executable);
 
 /* Puts the file in its place, unless the job has had an error. */
-void finish_output(Output *output);
+void finish_output(OutputFile *output);
 
 void write_file(Job *job, const char *path, const void *data, size_t size, bool executable);
 
