@@ -186,7 +186,7 @@ static void open_path(OutputFile *output, bool executable) {
 }
 
 OutputFile *open_output(Job *job, const char *path, bool executable) {
-    OutputFile *output = NEW(job, Output, 1);
+    OutputFile *output = NEW(job, OutputFile, 1);
     *output = (OutputFile){{write_output, output}, .job = job, .path = path, .destination = path, .descriptor = -1};
     job_defer(job, discard_output, output);
     if (strcmp(path, "-") == 0) {
