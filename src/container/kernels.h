@@ -22,6 +22,7 @@ typedef struct CodeObject {
     gfxmc_target target; /* in the processor's default wave size */
     ElfSymbols symbols;  /* of best_symbol_table */
     Kernels kernels;     /* by section, then address */
+    uint8_t wave_size_outside_kernels;
 } CodeObject;
 
 /* `target` stands in for the file's own, if it is not NULL. */
