@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* How the note that identifies a build is filled. */
+/* How the note that identifies a build is filled. As in ld.lld, a digest's name gives only the size of the hash. */
 typedef enum gfxmc_build_id {
     GFXMC_BUILD_ID_NONE,
     GFXMC_BUILD_ID_FAST, /* 8 bytes */

@@ -16,7 +16,8 @@
     /* about instructions */       \
     /* in place of llvm-mc */      \
     /* in place of llvm-objdump */ \
-    /* in place of ld.lld */
+    /* in place of ld.lld */       \
+    X(link)
 
 COMMANDS(DECLARE)
 static const Command *const commands[] = {COMMANDS(ADDRESS) NULL};

@@ -26,7 +26,6 @@ const RelocationKind *relocation_kind(uint32_t type) {
     return type < RELOCATION_TYPE_COUNT && relocation_kinds[type].name[0] ? &relocation_kinds[type] : NULL;
 }
 
-enum { MACHINE_MASK = 0xff, XNACK_SHIFT = 8, SRAMECC_SHIFT = 10, GENERIC_VERSION_SHIFT = 24 };
 enum { OLD_XNACK = 0x100, OLD_SRAMECC = 0x200 };
 
 unsigned code_object_version(ElfIdentity identity) {

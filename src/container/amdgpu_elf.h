@@ -48,6 +48,9 @@ typedef struct RelocationKind {
 /* NULL for a type that does not exist. */
 const RelocationKind *relocation_kind(uint32_t type);
 
+/* The header's flags. From version 4 on, each setting is a gfxmc_setting in two bits. */
+enum { MACHINE_MASK = 0xff, XNACK_SHIFT = 8, SRAMECC_SHIFT = 10, GENERIC_VERSION_SHIFT = 24 };
+
 /* The fields of an ELF header that say what a file runs on. */
 typedef struct ElfIdentity {
     uint8_t os_abi, abi_version;

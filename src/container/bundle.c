@@ -2,10 +2,8 @@
 
 #include <inttypes.h>
 #include <md5.h>
-#include <zlib.h>
-#include <zstd.h>
-#include <zstd_errors.h>
 
+#include "container/compression.h"
 #include "container/elf_file.h"
 
 #define COMPRESSED_MAGIC "CCOB"
@@ -13,8 +11,6 @@
 #define HAS_MAGIC(input, magic) \
     ((input)->size >= sizeof(magic) - 1 && memcmp((input)->data, magic, sizeof(magic) - 1) == 0)
 
-/* Any bundle may grow to the first size; beyond that only by the ratio, and never past the second. */
-static const uint64_t ALWAYS_DECOMPRESSED = 512ULL << 20, MAX_DECOMPRESSED = 16ULL << 30, MAX_RATIO = 1000;
 enum { MAX_ID_SIZE = 4096 };
 
 bool is_bundle(const gfxmc_input *input) {
@@ -72,39 +68,6 @@ static Bundle read_plain(Job *job, const gfxmc_input *input) {
 
 /* ---- Compressed bundles ---- */
 
-typedef struct Compressed {
-    const uint8_t *data;
-    size_t size; /* at most, until it has been decompressed */
-    uint8_t *out;
-    size_t out_size;
-} Compressed;
-
-/* Each returns what went wrong, or NULL. */
-static const char *decompress_zlib(Job *job, Compressed *stream) {
-    uLongf produced = stream->out_size;
-    uLong consumed = stream->size;
-    int result = uncompress2(stream->out, &produced, stream->data, &consumed);
-    if (result == Z_MEM_ERROR)
-        job_abandon(job, GFXMC_NO_MEMORY);
-    stream->size = consumed;
-    if (result == Z_DATA_ERROR)
-        return "its zlib stream is broken or cut short";
-    return result == Z_OK && produced == stream->out_size ? NULL : "its size is not the one in its header";
-}
-
-static const char *decompress_zstd(Job *job, Compressed *stream) {
-    size_t result = ZSTD_findFrameCompressedSize(stream->data, stream->size);
-    if (!ZSTD_isError(result)) {
-        stream->size = result;
-        result = ZSTD_decompress(stream->out, stream->out_size, stream->data, stream->size);
-    }
-    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-        job_abandon(job, GFXMC_NO_MEMORY);
-    if (ZSTD_isError(result) && ZSTD_getErrorCode(result) != ZSTD_error_dstSize_tooSmall)
-        return "its zstd stream is broken or cut short";
-    return result == stream->out_size ? NULL : "its size is not the one in its header";
-}
-
 static uint64_t short_md5(const uint8_t *data, size_t size) {
     MD5_CTX state;
     uint8_t digest[MD5_DIGEST_LENGTH];
@@ -127,26 +90,17 @@ static Bundle read_compressed(Job *job, const gfxmc_input *input) {
     uint64_t size = take_number(&header, width), checksum = take_number(&header, 8), header_size = header.at;
     if (total < header_size)
         job_fail(job, input->name, "a compressed bundle is damaged: it claims to be smaller than its header");
-    Compressed stream = {take_bytes(&header, total - header_size, "its compressed data"), total - header_size, NULL,
-                         size};
-    if (size > MAX_DECOMPRESSED || (size > ALWAYS_DECOMPRESSED && size / MAX_RATIO > total))
-        job_fail(job, input->name,
-                 "a compressed bundle of %" PRIu64 " bytes claims to hold %" PRIu64
-                 "; the limit is 16 GiB, and above 512 MiB a thousand times its own size",
-                 total, size);
-
-    stream.out = job_resize(job, NULL, size);
-    const char *fault = (method ? decompress_zstd : decompress_zlib)(job, &stream);
-    gfxmc_input plain = {input->name, stream.out, size};
-    if (!fault && checksum && checksum != short_md5(stream.out, size))
-        fault = "its checksum does not match";
-    if (!fault && !HAS_MAGIC(&plain, BUNDLE_MAGIC))
-        fault = "what it holds is not a bundle";
-    if (fault)
-        job_fail(job, input->name, "a compressed bundle is damaged: %s", fault);
+    gfxmc_input stream = {input->name, take_bytes(&header, total - header_size, "its compressed data"),
+                          total - header_size};
+    uint8_t *bytes = decompress(job, &stream, method ? ZSTD : ZLIB, size, "a compressed bundle");
+    gfxmc_input plain = {input->name, bytes, size};
+    if (checksum && checksum != short_md5(bytes, size))
+        job_fail(job, input->name, "a compressed bundle is damaged: its checksum does not match");
+    if (!HAS_MAGIC(&plain, BUNDLE_MAGIC))
+        job_fail(job, input->name, "a compressed bundle is damaged: what it holds is not a bundle");
     Bundle bundle = read_plain(job, &plain);
     bundle.size = version == 1 ? header_size + stream.size : total;
-    bundle.decompressed = stream.out;
+    bundle.decompressed = bytes;
     return bundle;
 }
 

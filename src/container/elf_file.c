@@ -20,6 +20,10 @@ bool is_gpu_elf(const gfxmc_input *input) {
     return is_elf(input) && input->size >= at + 2 && load_little((const char *)input->data + at, 2) == EM_AMDGPU;
 }
 
+bool is_bitcode(const gfxmc_input *input) {
+    return begins_with(input, "BC\xc0\xde", 4);
+}
+
 bool is_archive(const gfxmc_input *input) {
     return begins_with(input, ARMAG, SARMAG) || begins_with(input, "!<thin>\n", SARMAG);
 }

@@ -58,6 +58,7 @@ static inline uint64_t load_little(const void *bytes, size_t size) {
 
 bool is_elf(const gfxmc_input *input);
 bool is_gpu_elf(const gfxmc_input *input);
+bool is_bitcode(const gfxmc_input *input); /* LLVM's, which is worth naming in a message */
 
 /* Reads the header and the section table of a 64-bit little-endian file for any machine. */
 ElfFile read_elf(Job *job, const gfxmc_input *input);

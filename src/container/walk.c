@@ -20,10 +20,6 @@ typedef struct Walk {
     bool saw_bitcode;
 } Walk;
 
-static bool is_bitcode(const gfxmc_input *input) {
-    return input->size >= 4 && memcmp(input->data, "BC\xc0\xde", 4) == 0;
-}
-
 bool is_binary(const gfxmc_input *input) {
     return is_elf(input) || is_archive(input) || is_bundle(input);
 }

@@ -1,0 +1,51 @@
+#include "container/compression.h"
+
+#include <inttypes.h>
+#include <zlib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+/* Any stream may grow to the first size; beyond that only by the ratio, and never past the second. */
+static const uint64_t ALWAYS_ALLOWED = 512ULL << 20, MAX_SIZE = 16ULL << 30, MAX_RATIO = 1000;
+
+typedef enum Outcome { WHOLE, BROKEN, WRONG_SIZE, NO_MEMORY } Outcome;
+
+static Outcome decompress_zlib(gfxmc_input *stream, uint8_t *out, size_t size) {
+    uLongf produced = size;
+    uLong consumed = stream->size;
+    int result = uncompress2(out, &produced, stream->data, &consumed);
+    stream->size = consumed;
+    if (result == Z_MEM_ERROR || result == Z_DATA_ERROR)
+        return result == Z_MEM_ERROR ? NO_MEMORY : BROKEN;
+    return result == Z_OK && produced == size ? WHOLE : WRONG_SIZE;
+}
+
+static Outcome decompress_zstd(gfxmc_input *stream, uint8_t *out, size_t size) {
+    size_t result = ZSTD_findFrameCompressedSize(stream->data, stream->size);
+    if (!ZSTD_isError(result)) {
+        stream->size = result;
+        result = ZSTD_decompress(out, size, stream->data, stream->size);
+    }
+    if (ZSTD_isError(result) && ZSTD_getErrorCode(result) != ZSTD_error_dstSize_tooSmall)
+        return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? NO_MEMORY : BROKEN;
+    return result == size ? WHOLE : WRONG_SIZE;
+}
+
+uint8_t *decompress(Job *job, gfxmc_input *stream, Compression method, uint64_t size, const char *what) {
+    if (size > MAX_SIZE || (size > ALWAYS_ALLOWED && size / MAX_RATIO > stream->size))
+        job_fail(job, stream->name,
+                 "%s of %zu bytes claims to hold %" PRIu64
+                 "; the limit is 16 GiB, and above 512 MiB a thousand times its own size",
+                 what, stream->size, size);
+    uint8_t *out = job_resize(job, NULL, size);
+    Outcome outcome = (method == ZSTD ? decompress_zstd : decompress_zlib)(stream, out, size);
+    if (outcome == NO_MEMORY)
+        job_abandon(job, GFXMC_NO_MEMORY);
+    if (outcome == BROKEN)
+        job_fail(job, stream->name, "%s is damaged: its %s stream is broken or truncated", what,
+                 method == ZSTD ? "zstd" : "zlib");
+    if (outcome == WRONG_SIZE)
+        job_fail(job, stream->name, "%s is damaged: it does not hold the %" PRIu64 " bytes that its header claims",
+                 what, size);
+    return out;
+}
