@@ -1,12 +1,10 @@
-/* A code object's metadata, between YAML, a tree and MessagePack. A tree lives as long as the job that made it. */
+/* A code object's metadata, from MessagePack to a tree and to YAML. A tree lives as long as the job that made it. */
 #ifndef GFXMC_CONTAINER_METADATA_H
 #define GFXMC_CONTAINER_METADATA_H
 
 #include <msgpack.h>
 
-#include "support/array.h"
-
-enum { MAX_METADATA_DEPTH = 32 };
+#include "container/metadata_parse.h"
 
 /* ---- Reading a tree. Each takes NULL for a missing node. ---- */
 
@@ -24,19 +22,6 @@ uint64_t metadata_number(const msgpack_object *map, const char *key, uint64_t ot
 
 /* A key's string, which is not terminated. `ptr` is NULL if there is none. */
 msgpack_object_str metadata_string(const msgpack_object *map, const char *key);
-
-/* ---- YAML to MessagePack ---- */
-
-typedef enum MetadataKind { METADATA_HSA, METADATA_PAL } MetadataKind;
-
-typedef struct MetadataProblem {
-    size_t line, column; /* from 0 */
-    char message[GFXMC_MAX_MESSAGE];
-} MetadataProblem;
-
-/* Checks the document against what its kind requires, and adds its MessagePack to `out`. */
-bool compile_metadata(Job *job, MetadataKind kind, const char *yaml, size_t size, Buffer *out,
-                      MetadataProblem *problem);
 
 /* ---- MessagePack to YAML ---- */
 
