@@ -39,7 +39,7 @@ target_include_directories(gfxmc-core PUBLIC include)
 file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER library_sources EXCLUDE REGEX "src/(gen|core|cli)/[^/]*$")
 add_library(gfxmc-library STATIC ${library_sources})
-target_link_libraries(gfxmc-library PUBLIC gfxmc-core yaml msgpackc elf zstd z md xxhash pthread)
+target_link_libraries(gfxmc-library PUBLIC gfxmc-core yaml msgpackc elf zstd z md xxhash iberty pthread)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(gfxmc ${command_sources})

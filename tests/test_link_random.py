@@ -58,7 +58,7 @@ class Program:
         if "a" in flags and (name not in [*self.visibility, "absent"] or self.visibility.get(name)):
             kinds += RELATIVE
         if name == "number":  # in debug sections ld.lld takes a number for a lost address
-            kinds = ["NONE"] if ".debug" in section else ["ABS32", "ABS64"]
+            return "" if ".debug" in section else f".reloc ., R_AMDGPU_ABS{self.random.choice([32, 64])}, {name}\n.quad 0"
         addend = 0 if name.startswith(".Lm") else self.random.choice([0, 0, 4, 12])
         mark = f".{self.visibility[name]} {name}\n" if self.visibility.get(name) else ""
         mark = ".weak absent\n" if name == "absent" else mark
@@ -102,7 +102,7 @@ def summary(raw: bytes) -> dict[str, object]:
     found: dict[str, object] = {"header": raw[:40] + raw[48:64], "segments": elf.segments(raw)}
     for section in elf.sections(raw):
         if section.name == ".symtab":
-            found["symbols"] = elf.symbols(raw)
+            found["symbols"] = sorted(elf.symbols(raw))
         elif section.name not in (".comment", ".strtab", ".shstrtab"):
             found[section.name] = section if section.flags & elf.ALLOC else section._replace(offset=0)
     return found | {"order": [section.name for section in elf.sections(raw)]}

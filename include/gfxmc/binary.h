@@ -14,8 +14,10 @@ typedef struct gfxmc_code_object {
     gfxmc_input file;      /* its name says where it lies: "libm.a(sin.o)", "app(2:gfx942)" */
     const char *member;    /* its name in an archive, or NULL */
     const char *bundle_id; /* its name in a bundle, such as "hipv4-amdgcn-amd-amdhsa--gfx942"; or NULL */
+    const char *target_id; /* such as "gfx90a:xnack-"; "unknown" for a processor newer than this library */
     size_t bundle;         /* which of the binary's bundles holds it, from 0 */
     size_t index;          /* how many chosen code objects come before it */
+    bool is_linked;        /* loadable, not relocatable */
     bool is_whole_file;    /* nothing was wrapped round it */
 } gfxmc_code_object;
 

@@ -13,6 +13,8 @@
 #define COMMANDS(X)                \
     /* from source */              \
     /* from binaries */            \
+    X(info)                        \
+    X(extract)                     \
     /* about instructions */       \
     /* in place of llvm-mc */      \
     /* in place of llvm-objdump */ \

@@ -15,7 +15,13 @@ typedef struct Visit {
 static void visit_code_object(Job *job, void *context, const gfxmc_code_object *object, Output *out) {
     (void)out;
     const Visit *visit = context;
-    if (!visit->visit_object(visit->context, object))
+    ElfFile file = read_elf(job, &object->file);
+    gfxmc_target target;
+    char id[MAX_TARGET_ID];
+    gfxmc_code_object described = *object;
+    described.target_id = find_target(job, &file, &target) ? format_target_id(&target, id) : "unknown";
+    described.is_linked = file.type != ET_REL;
+    if (!visit->visit_object(visit->context, &described))
         job_abandon(job, GFXMC_STOPPED);
 }
 

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "core/target.h"
+#include "container/descriptor.h"
 
-/* What a descriptor and an amd_kernel_code_t have at the same offsets. */
-enum { DESCRIPTOR_BYTES = 64, OLD_DESCRIPTOR_BYTES = 256, ENTRY_OFFSET_AT = 16, PROPERTIES_AT = 56, WAVE32_BIT = 10 };
+/* A descriptor and an amd_kernel_code_t agree in this, and in the place of the entry offset. */
+enum { PROPERTIES_AT = 56, WAVE32_BIT = 10 };
 
 /* A place in a file, which also orders the things that lie there. */
 typedef struct Place {
@@ -39,18 +39,23 @@ static int compare_code(const void *left, const void *right) {
     return order ? order : strcmp(((const Kernel *)left)->name, ((const Kernel *)right)->name);
 }
 
+size_t descriptor_stem(const char *name) {
+    size_t length = strlen(name);
+    return length > 3 && strcmp(name + length - 3, ".kd") == 0 ? length - 3 : 0;
+}
+
 static void add_if_kernel(Job *job, CodeObject *object, const ElfSymbol *symbol) {
     bool is_old = symbol->type == SYMBOL_TYPE_HSA_KERNEL;
-    size_t length = symbol->type == STT_OBJECT ? strlen(symbol->name) : 0;
-    if (!is_old && (length <= 3 || strcmp(symbol->name + length - 3, ".kd") != 0))
+    size_t length = symbol->type == STT_OBJECT ? descriptor_stem(symbol->name) : 0;
+    if (!is_old && !length)
         return;
-    Kernel kernel = {.descriptor_symbol = symbol, .descriptor_size = is_old ? OLD_DESCRIPTOR_BYTES : DESCRIPTOR_BYTES};
+    Kernel kernel = {.descriptor_symbol = symbol, .descriptor_size = is_old ? OLD_DESCRIPTOR_SIZE : DESCRIPTOR_SIZE};
     kernel.descriptor = bytes_at_symbol(&object->elf, symbol, kernel.descriptor_size);
     if (!kernel.descriptor)
         return;
-    kernel.name = is_old ? symbol->name : job_string(job, symbol->name, length - 3);
+    kernel.name = is_old ? symbol->name : job_string(job, symbol->name, length);
     kernel.section = symbol->section;
-    kernel.address = symbol->value + load_little(kernel.descriptor + ENTRY_OFFSET_AT, 8);
+    kernel.address = symbol->value + load_little(kernel.descriptor + DESCRIPTOR_ENTRY_OFFSET, 8);
     bool says_wave32 = load_little(kernel.descriptor + PROPERTIES_AT, 2) >> WAVE32_BIT & 1;
     kernel.wave_size = target_in_wave_size(&object->target, says_wave32 ? 32 : 64).wave_size;
     *ARRAY_ADD(job, &object->kernels) = kernel;
@@ -71,13 +76,13 @@ static void follow_relocations(Job *job, CodeObject *object) {
         ElfRelocations relocations = read_relocations(job, file, section);
         for (const ElfRelocation *at = relocations.items; at < relocations.items + relocations.count; at++) {
             Kernel key = {.descriptor_symbol =
-                              &(ElfSymbol){.section = section->info, .value = at->offset - ENTRY_OFFSET_AT}};
+                              &(ElfSymbol){.section = section->info, .value = at->offset - DESCRIPTOR_ENTRY_OFFSET}};
             Kernel *kernel = bsearch(&key, kernels->items, kernels->count, sizeof key, compare_descriptors);
             if (!kernel || at->type != RELOCATION_REL64 || at->symbol >= object->symbols.count)
                 continue;
             const ElfSymbol *entry = &object->symbols.items[at->symbol];
             kernel->section = section_of_symbol(file, entry) ? entry->section : 0;
-            kernel->address = entry->value + (uint64_t)at->addend - ENTRY_OFFSET_AT;
+            kernel->address = entry->value + (uint64_t)at->addend - DESCRIPTOR_ENTRY_OFFSET;
         }
         job_free(job, relocations.items);
     }

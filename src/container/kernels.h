@@ -4,6 +4,8 @@
 
 #include "container/elf_file.h"
 
+enum { OLD_DESCRIPTOR_SIZE = 256 };
+
 typedef struct Kernel {
     const char *name;                   /* without ".kd" */
     const ElfSymbol *descriptor_symbol; /* in version 2, the kernel's one symbol */
@@ -24,6 +26,9 @@ typedef struct CodeObject {
     Kernels kernels;     /* by section, then address */
     uint8_t wave_size_outside_kernels;
 } CodeObject;
+
+/* The length of the kernel's name in a symbol's that ends in ".kd", or else 0. */
+size_t descriptor_stem(const char *name);
 
 /* `target` stands in for the file's own, if it is not NULL. */
 CodeObject read_code_object(Job *job, const gfxmc_input *input, const gfxmc_target *target);

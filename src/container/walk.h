@@ -5,6 +5,7 @@
 #include "gfxmc/binary.h"
 #include "support/parallel.h"
 
+/* A task reads the ELF file itself, so `target_id` and `is_linked` are not set for it. */
 typedef void CodeObjectTask(Job *job, void *context, const gfxmc_code_object *object, Output *out);
 
 /* Whether the bytes begin as an ELF file, an archive or a bundle. Anything else may be raw code or text. */
