@@ -179,6 +179,7 @@ static void open_path(OutputFile *output, bool executable) {
         const char *resolved = realpath(output->path, NEW(output->job, char, PATH_MAX));
         output->destination = resolved ? resolved : output->path;
     }
+    output->replaces = exists;
     if (exists && !S_ISREG(status.st_mode))
         output->descriptor = open(output->path, O_WRONLY | O_CLOEXEC);
     else
@@ -203,11 +204,21 @@ OutputFile *open_output(Job *job, const char *path, bool executable) {
     return output;
 }
 
+/* Renaming over a file makes ext4 write the new one to disk first, which takes longer than making it did. */
+static bool put_in_place(const OutputFile *output) {
+    if (output->replaces &&
+        renameat2(AT_FDCWD, output->temporary, AT_FDCWD, output->destination, RENAME_EXCHANGE) == 0) {
+        unlink(output->temporary);
+        return true;
+    }
+    return rename(output->temporary, output->destination) == 0;
+}
+
 void finish_output(OutputFile *output) {
     if (!output->job->errors && output->temporary) {
         int descriptor = output->descriptor;
         output->descriptor = -1;
-        if (close(descriptor) == 0 && rename(output->temporary, output->destination) == 0)
+        if (close(descriptor) == 0 && put_in_place(output))
             forget_temporary(output);
         else
             report_write_error(output);

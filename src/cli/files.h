@@ -25,6 +25,7 @@ typedef struct OutputFile {
     Job *job;
     const char *path, *destination;
     char *temporary; /* or NULL */
+    bool replaces;
     int descriptor;
     struct OutputFile *next_unfinished;
 } OutputFile;
