@@ -2,7 +2,7 @@
 #ifndef GFXMC_ASSEMBLE_H
 #define GFXMC_ASSEMBLE_H
 
-#include "gfxmc/common.h"
+#include "gfxmc/link.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,7 +17,7 @@ typedef enum gfxmc_output_kind {
 } gfxmc_output_kind;
 
 /* How .include and .incbin find files. `open` fills `file` and returns true if `name` exists; `from` is the name of
- * the file that asks. It is called once for each name, and the contents must last until the assembler returns. */
+ * the file that asks. It is called once for each such pair, and the contents must last until the assembler returns. */
 typedef struct gfxmc_includer {
     bool (*open)(void *context, const char *name, const char *from, gfxmc_input *file);
     void *context;
@@ -45,11 +45,13 @@ typedef struct gfxmc_assemble_options {
     gfxmc_reporter reporter;
     bool padded; /* GFXMC_PADDING zero bytes follow the source and every included file */
     bool no_warnings, fatal_warnings;
-    bool show_encoding;     /* in text, add each instruction's bytes as a comment */
-    bool debug;             /* describe the source itself in DWARF */
-    unsigned dwarf_version; /* 2 to 5; 0 means 4 */
-    const char *directory;  /* the compilation directory that DWARF records, or NULL */
-    gfxmc_writer messages;  /* takes what .print writes; may be empty */
+    bool show_encoding;             /* in text, add each instruction's bytes as a comment */
+    bool debug;                     /* describe the source itself in DWARF */
+    unsigned dwarf_version;         /* 2 to 5; 0 means 4 */
+    const char *directory;          /* the compilation directory that DWARF records, or NULL */
+    const char *producer;           /* the producer that DWARF records; NULL means gfxmc */
+    const gfxmc_link_options *link; /* for a code object; may be NULL */
+    gfxmc_writer messages;          /* takes what .print writes; may be empty */
 } gfxmc_assemble_options;
 
 /* Assembles `source` into `out`, which stays empty on failure. `options` may be NULL. */

@@ -9,8 +9,46 @@
 #include "asm/symbol.h"
 #include "core/parse.h"
 #include "gfxmc/assemble.h"
+#include "support/table.h"
 
 typedef enum System { SYSTEM_NONE, SYSTEM_AMDHSA, SYSTEM_AMDPAL, SYSTEM_MESA3D } System;
+
+typedef struct RegisterUse {
+    uint16_t ends[3]; /* one past the highest register, by gfxmc_operand_kind */
+    Place places[3];  /* an instruction that names it */
+} RegisterUse;
+
+/* The code from one label that shows in the object to the next. */
+typedef struct Region {
+    const Symbol *label;
+    RegisterUse use;
+} Region;
+
+typedef struct SectionPair {
+    Section *current, *previous;
+} SectionPair;
+
+/* What .cg_profile says. */
+typedef struct CallCount {
+    Symbol *ends[2];
+    int64_t count;
+    Place place;
+} CallCount;
+
+/* What .reloc asks for. */
+typedef struct RelocationRequest {
+    Value offset, value;
+    unsigned type;
+    Place place;
+} RelocationRequest;
+
+/* What .symver asks for. */
+typedef struct SymbolVersion {
+    Symbol *symbol;
+    Span name;
+    bool keep_original;
+    Place place;
+} SymbolVersion;
 
 struct Assembler {
     const char *at;        /* the cursor. The text is padded as core/scan.h asks, and lasts for the statement */
@@ -29,9 +67,59 @@ struct Assembler {
     } header;
     struct Amdgpu *amdgpu; /* the state of the target's directives */
 
-    NameTable names;
-    ARRAY(Symbol *) symbols;
+    /* Reading */
+    struct Frame *frame;
+    jmp_buf recovery;
+    bool reading, alternate_macros, macros_off;
+    Table files;
+    ARRAY(struct Conditional) conditionals;
+    Place first_conditional;
+    ARRAY(Span) arguments;
+    Buffer argument_text, string, scratch;
+    size_t macro_count, macro_calls;
+    int64_t work_left, memory_left;
+
+    /* Expressions */
+    unsigned nesting;
+    uint64_t epoch;
+    bool laid_out;
+    ARRAY(Value) values;
+    ARRAY(Symbol *) postponed;
+
+    /* Instructions */
+    Parser parser;
+    uint16_t register_counts[3];
+    Region region;
+    ARRAY(Region) regions;
+    Table region_index;
+    size_t regions_indexed;
+
+    /* The object */
+    Table names, section_index, renamings;
+    Name *nameless;
+    ARRAY(Symbol *) symbols; /* in their turns; a symbol that has taken a later turn leaves NULL */
+    size_t symbol_holes;
     ARRAY(Section *) sections;
+    Section *previous_section;
+    ARRAY(SectionPair) section_stack;
+    ARRAY(CallCount) call_counts;
+    ARRAY(RelocationRequest) relocation_requests;
+    ARRAY(SymbolVersion) versions;
+    ARRAY(Symbol *) weak_aliases, significant_addresses;
+    bool lists_addresses, has_comment, uses_gnu_extension;
+
+    /* Debug information */
+    bool row_pending;      /* a .loc waits for the next bytes */
+    bool describes_source; /* as -g asks, until the source brings debug information of its own */
+    unsigned dwarf_version;
+    struct LineTable *lines;
+    struct CallFrames *call_frames;
+    ARRAY(struct SourceLabel) source_labels;
+
+    /* Text output */
+    bool prints;
+    Buffer text;
+    gfxmc_writer writer;
 };
 
 /* ---- Errors ---- */
@@ -46,6 +134,26 @@ PRINTF_LIKE(4) void report(Assembler *as, gfxmc_severity severity, Place place, 
 
 Place place_of(Assembler *as, const char *at);
 
+/* Ends the job: for a limit, after which every further statement would fail too. */
+_Noreturn PRINTF_LIKE(2) void give_up(Assembler *as, const char *format, ...);
+
+/* ---- Limits ---- */
+
+enum {
+    MAX_NESTING = 1000,          /* of macros, repetitions and includes; and of brackets */
+    MAX_EXPRESSION_DEPTH = 2000, /* of the part of an expression that waits for symbols */
+    MAX_WORK = 1000000000,       /* about one unit for each byte that macros, repetitions and includes give */
+    MAX_MEMORY = 512 << 20,      /* for sections, symbols and expressions */
+    ALLOWANCE_PER_BYTE = 64      /* each byte of a source file adds this much to the last two */
+};
+
+void spend_work(Assembler *as, uint64_t units);
+void spend_memory(Assembler *as, uint64_t bytes);
+
+/* Zeroed memory that lasts for the job and counts against its limit. */
+void *keep(Assembler *as, size_t size);
+Span keep_span(Assembler *as, Span text);
+
 /* ---- Reading. The cursor never rests on a blank: each of these skips those after what it reads. ---- */
 
 static inline void move_to(Assembler *as, const char *at) {
@@ -56,14 +164,14 @@ static inline bool at_end(const Assembler *as) {
     return at_statement_end(as->at);
 }
 
-static inline bool accept(Assembler *as, char c) {
+static inline bool accept_char(Assembler *as, char c) {
     if (*as->at != c)
         return false;
     move_to(as, as->at + 1);
     return true;
 }
 
-void expect(Assembler *as, char c);
+void expect_char(Assembler *as, char c);
 void expect_end(Assembler *as);
 
 /* A name, plain or in quotes. `what` words the error if there is none: "a symbol name". */
@@ -71,6 +179,15 @@ Span parse_name(Assembler *as, const char *what);
 
 /* A string with its escapes replaced. It is terminated, and lasts until the next string is read. */
 Span parse_string(Assembler *as);
+
+/* A string as it stands between its quotes. */
+Span parse_raw_string(Assembler *as);
+
+/* Reads the word if it is next. */
+bool accept_word(Assembler *as, const char *word);
+
+/* The rest of the statement as it stands, without the blanks at its end. */
+Span parse_rest(Assembler *as);
 
 /* For blocks: skips the rest of the line and any empty ones, up to the next word. False at the end of the text. */
 bool next_statement(Assembler *as);
@@ -85,11 +202,6 @@ void adopt_target(Assembler *as, const gfxmc_target *target, Span triple);
 
 /* Starts .kernel.sgpr_count and its like again from zero. */
 void begin_kernel_scope(Assembler *as);
-
-typedef struct RegisterUse {
-    uint16_t ends[3]; /* one past the highest register, by gfxmc_operand_kind */
-    Place places[3];  /* an instruction that names it */
-} RegisterUse;
 
 /* After layout: the registers named from the label `entry` up to the end of its .size, or else up to the next
  * function or global symbol. */

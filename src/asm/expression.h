@@ -62,6 +62,7 @@ static inline Value constant(int64_t number) {
     return (Value){number, NULL};
 }
 
+const Expr *expression_of(Assembler *as, Value value);
 Value symbol_value(Assembler *as, Symbol *symbol, unsigned specifier);
 Value unary_value(Assembler *as, Operator op, Value operand);
 Value binary_value(Assembler *as, Operator op, Value left, Value right);
@@ -75,14 +76,37 @@ int64_t parse_absolute(Assembler *as);
 /* `plus` - `minus` + `number`, where either symbol may be missing. */
 typedef struct Address {
     Symbol *plus, *minus;
+    Symbol *alias; /* the outermost variable through which `plus` was reached, or NULL */
     int64_t number;
     unsigned specifier;
 } Address;
+
+/* What is remembered about a variable whose value is an expression, so that long chains cost no more than once. */
+typedef struct Memo {
+    Place place;    /* of the expression */
+    uint64_t epoch; /* in which `known` and `address` were found */
+    bool known;
+    Address address;
+    const Symbol *obstacle; /* while this is no variable, folding is sure to fail */
+} Memo;
+
+Memo *memo_of(Assembler *as, Symbol *variable);
 
 /* What the value is, as far as the source so far (or, after layout, all of it) decides. */
 bool evaluate(Assembler *as, Value value, Address *out);
 bool evaluate_number(Assembler *as, Value value, int64_t *out);
 
-void print_value(Assembler *as, Buffer *out, Value value);
+/* Whether the symbol is a label, or a variable that rests on no undefined symbol. */
+bool is_defined(Assembler *as, Symbol *symbol);
+
+/* After evaluate_number has failed: a clause such as "'x' is not defined". It lasts until the next call. */
+const char *why_unknown(Assembler *as, Value value);
+
+/* Whether the variable is a constant even without the distance between any labels. If so, it now holds that number. */
+bool fold_variable(Assembler *as, Symbol *symbol);
+
+/* False on a division by zero. */
+bool compute_binary(Operator op, int64_t left, int64_t right, int64_t *out);
+int64_t compute_unary(Operator op, int64_t operand);
 
 #endif

@@ -9,17 +9,16 @@ typedef struct Name {
     Symbol *symbol;
     Macro *macro;
     const Directive *directive;
-    Section *section; /* the first of those with this name */
     uint32_t size;
-    char text[]; /* terminated */
+    uint8_t role; /* of the directive: see directives.h */
+    char text[];  /* terminated */
 } Name;
 
-typedef struct NameTable {
-    struct NameSlot *slots;
-    size_t count, mask;
-} NameTable;
+static inline Span name_span(const Name *name) {
+    return (Span){name->text, name->size};
+}
 
-Name *find_name(const Assembler *as, Span text);
+Name *known_name(const Assembler *as, Span text);
 Name *intern_name(Assembler *as, Span text);
 
 /* A point in a section. Gaps, whose sizes only the layout knows, do not count in `offset`. */
@@ -37,7 +36,10 @@ struct Symbol {
             Section *section;
             Position position;
         };
-        Value value; /* a variable */
+        struct { /* a variable */
+            Value value;
+            struct Memo *memo;
+        };
         struct {
             uint64_t size;
             uint32_t alignment;
@@ -56,7 +58,8 @@ struct Symbol {
     bool referenced : 1; /* an expression holds it, so a new value needs a new symbol */
     bool relocated : 1;  /* a relocation names it */
     bool signature : 1;  /* names a section group */
-    bool weak_alias : 1, weakly_referenced : 1;
+    bool weak_alias : 1; /* made by .weakref */
+    bool renamed : 1;    /* by .symver */
     bool evaluating : 1;
 };
 
@@ -72,6 +75,12 @@ void list_symbols_in(Assembler *as, Value value);
 /* Defines the symbol here; fails at `at` if it is defined already. */
 void define_label(Assembler *as, Symbol *symbol, const char *at);
 Symbol *label_here(Assembler *as);
+Symbol *new_symbol(Assembler *as, Name *name);
+
+/* What `1:` defines, and what `1b` and `1f` mean. */
+void define_numeric_label(Assembler *as, uint64_t number);
+Symbol *numeric_label(Assembler *as, uint64_t number, bool forward, const char *at);
+
 void set_symbol_size(Assembler *as, Symbol *symbol, Value size);
 
 /* Does what .set does. Returns the symbol that now bears the name. */

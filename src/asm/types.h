@@ -16,14 +16,20 @@ typedef struct Span {
     size_t size;
 } Span;
 
-#define SPAN(literal) ((Span){literal, sizeof(literal) - 1})
+#define SPAN_OF(literal) \
+    { literal, sizeof(literal) - 1 }
+#define SPAN(literal) ((Span)SPAN_OF(literal))
 
 static inline Span span_of(const char *text) {
     return (Span){text, strlen(text)};
 }
 
+static inline bool same_span(Span a, Span b) {
+    return a.size == b.size && (!a.size || memcmp(a.text, b.text, a.size) == 0);
+}
+
 static inline bool span_is(Span span, const char *text) {
-    return span.size == strlen(text) && memcmp(span.text, text, span.size) == 0;
+    return same_span(span, span_of(text));
 }
 
 /* For "%.*s": no more of the user's text than a message should repeat. */
@@ -38,7 +44,7 @@ typedef struct Value {
 /* A point in the source, with the macro calls and includes that led to it. It outlives the statement. */
 typedef struct Place {
     const Origin *origin; /* NULL for the source as a whole */
-    size_t position;
+    uint64_t position;
 } Place;
 
 /* `run` starts with the cursor on the first operand, and leaves it at the end of the statement, or of the last line of

@@ -12,11 +12,13 @@
 /* In the order of --help. Each X(name) is the name_command of src/cli/name.c. */
 #define COMMANDS(X)                \
     /* from source */              \
+    X(as)                          \
     /* from binaries */            \
     X(info)                        \
     X(extract)                     \
     /* about instructions */       \
     /* in place of llvm-mc */      \
+    X(mc)                          \
     /* in place of llvm-objdump */ \
     /* in place of ld.lld */       \
     X(link)

@@ -1,0 +1,186 @@
+/* The assembler's public calls, and the order of its steps. */
+#include "asm/amdgpu.h"
+#include "asm/directives.h"
+#include "asm/dwarf.h"
+#include "asm/finish.h"
+#include "asm/input.h"
+#include "support/bytes.h"
+
+enum { DEFAULT_CODE_OBJECT_VERSION = 6, DEFAULT_DWARF_VERSION = 4, MAX_COLLECTED = INT32_MAX };
+
+static const gfxmc_assemble_options default_options;
+
+/* ---- The target ---- */
+
+static System system_named(Span word) {
+    return span_is(word, "amdhsa")   ? SYSTEM_AMDHSA
+           : span_is(word, "amdpal") ? SYSTEM_AMDPAL
+           : span_is(word, "mesa3d") ? SYSTEM_MESA3D
+                                     : SYSTEM_NONE;
+}
+
+/* Parts that are missing or empty become "unknown", but only up to the last one given, as in LLVM. */
+static void set_triple(Assembler *as, Span triple) {
+    Span parts[4] = {SPAN(""), SPAN(""), SPAN(""), SPAN("")};
+    size_t count = 0;
+    for (const char *at = triple.text, *end = at + triple.size, *dash = at; dash && count < 4; count++) {
+        dash = count < 3 ? memchr(at, '-', (size_t)(end - at)) : NULL;
+        parts[count] = (Span){at, (size_t)((dash ? dash : end) - at)};
+        at = dash ? dash + 1 : end;
+    }
+    if (!span_is(parts[0], "amdgcn"))
+        fail_at(as, as->statement, "the triple '%.*s' is not for amdgcn, the only architecture here", QUOTED(triple));
+    if (count == 2 && system_named(parts[1])) {
+        parts[count++] = parts[1];
+        parts[1].size = 0;
+    }
+    as->system = system_named(parts[2]);
+    Buffer text = {0};
+    for (size_t i = 0; i < 4; i++)
+        buffer_format(as->job, &text, "%s%.*s", i ? "-" : "",
+                      QUOTED(parts[i].size || i >= count ? parts[i] : SPAN("unknown")));
+    as->triple = text.items;
+}
+
+static void set_target(Assembler *as, const gfxmc_target *target) {
+    as->target = *target;
+    for (const char *const *feature = as->options->features; feature && *feature; feature++)
+        if (!gfxmc_target_set(&as->target, *feature + (**feature == '+' || **feature == '-'), **feature != '-'))
+            report(as, GFXMC_WARNING, (Place){0}, "unknown feature '%s' is ignored", *feature);
+    define_target_symbols(as);
+}
+
+void adopt_target(Assembler *as, const gfxmc_target *target, Span triple) {
+    if (!as->options->triple)
+        set_triple(as, triple);
+    set_target(as, target);
+}
+
+const gfxmc_target *require_target(Assembler *as) {
+    if (!as->target.processor)
+        give_up(as, "no processor is named: give -mcpu, or begin the source with .amdgcn_target");
+    return &as->target;
+}
+
+/* ---- The steps ---- */
+
+static void begin(Assembler *as, File *source) {
+    const gfxmc_assemble_options *options = as->options;
+    as->work_left = MAX_WORK;
+    as->memory_left = MAX_MEMORY;
+    as->code_object_version = options->code_object_version ? options->code_object_version : DEFAULT_CODE_OBJECT_VERSION;
+    as->dwarf_version = options->dwarf_version ? options->dwarf_version : DEFAULT_DWARF_VERSION;
+    if (as->code_object_version < 4 || as->code_object_version > 6)
+        job_fail(as->job, NULL, "the code object version must be 4, 5 or 6, not %u", as->code_object_version);
+    if (as->dwarf_version < 2 || as->dwarf_version > 5)
+        job_fail(as->job, NULL, "the DWARF version must be from 2 to 5, not %u", as->dwarf_version);
+    set_triple(as, span_of(options->triple ? options->triple : "amdgcn-amd-amdhsa"));
+
+    table_reserve(as->job, &as->names, 512);
+    as->nameless = intern_name(as, SPAN(".L0 "));
+    register_directives(as);
+    switch_section(as, standard_section(as, ".text"));
+    add_alignment(as, 4, (Gap){.pattern_size = 1, .nops = true});
+    if (options->target)
+        set_target(as, options->target);
+    for (size_t i = 0; i < options->definition_count; i++) {
+        const gfxmc_definition *definition = &options->definitions[i];
+        assign_symbol(as, intern_name(as, span_of(definition->name)), constant(definition->value), NULL);
+        if (as->prints)
+            buffer_format(as->job, &as->text, "\t.set\t%s, %lld\n", definition->name, (long long)definition->value);
+    }
+    amdgpu_begin(as);
+    enter_file(as, source);
+    if (options->debug)
+        begin_source_description(as);
+}
+
+static void finish_sections(Assembler *as) {
+    as->row_pending = false;
+    as->statement = as->at = NULL;
+    begin_region(as, NULL);
+    amdgpu_end(as);
+    emit_call_counts(as);
+    size_gaps(as);
+    if (!as->job->errors && (as->lines || as->call_frames)) {
+        emit_call_frames(as);
+        emit_source_description(as);
+        emit_line_table(as);
+        size_gaps(as);
+    }
+    if (as->job->errors)
+        return;
+    bind_aliases(as);
+    apply_patches(as);
+    amdgpu_check(as);
+    flatten_sections(as);
+}
+
+typedef struct Request {
+    const gfxmc_input *source;
+    const gfxmc_assemble_options *options;
+    const gfxmc_writer *writer; /* or NULL, for `bytes` */
+    gfxmc_bytes *bytes;
+} Request;
+
+typedef struct Collector {
+    Job *job;
+    Buffer bytes;
+} Collector;
+
+static bool collect(void *context, const void *data, size_t size) {
+    Collector *collector = context;
+    if (collector->bytes.count + size > MAX_COLLECTED)
+        job_fail(collector->job, NULL, "the output is too large to hold in memory");
+    buffer_add(collector->job, &collector->bytes, data, size);
+    return true;
+}
+
+static void link_alone(Job *job, const Request *request, const Buffer *object) {
+    gfxmc_input input = {request->source->name, object->items, object->count};
+    gfxmc_bytes *linked = request->bytes ? request->bytes : job_bytes(job);
+    gfxmc_status status = gfxmc_link(&input, 1, request->options->link, &job->reporter, linked);
+    if (status != GFXMC_OK)
+        job_abandon(job, status);
+    if (request->writer)
+        write_bytes(job, request->writer, linked->data, linked->size);
+}
+
+static void run(Job *job, void *argument) {
+    const Request *request = argument;
+    gfxmc_output_kind kind = request->options->output;
+    Collector collector = {.job = job};
+    Assembler *as = NEW(job, Assembler, 1);
+    as->job = job;
+    as->options = request->options;
+    as->prints = kind == GFXMC_TEXT;
+    as->writer = request->writer && kind != GFXMC_CODE_OBJECT ? *request->writer : (gfxmc_writer){collect, &collector};
+
+    File source = {.input = *request->source};
+    begin(as, &source);
+    read_statements(as);
+    if (as->prints)
+        buffer_flush(job, &as->text, &as->writer);
+    else if (!job->errors)
+        finish_sections(as);
+    if (!job->errors && !as->prints)
+        (kind == GFXMC_RAW_CODE ? write_raw_code : write_object)(as, &as->writer);
+    if (job->errors)
+        return;
+    if (kind == GFXMC_CODE_OBJECT)
+        link_alone(job, request, &collector.bytes);
+    else if (request->bytes)
+        *request->bytes = job_hand_over(job, collector.bytes.items, collector.bytes.count);
+}
+
+gfxmc_status gfxmc_assemble(const gfxmc_input *source, const gfxmc_assemble_options *options, gfxmc_bytes *out) {
+    options = options ? options : &default_options;
+    *out = (gfxmc_bytes){0};
+    return job_run(&options->reporter, run, &(Request){source, options, NULL, out});
+}
+
+gfxmc_status gfxmc_assemble_to(const gfxmc_input *source, const gfxmc_assemble_options *options,
+                               const gfxmc_writer *out) {
+    options = options ? options : &default_options;
+    return job_run(&options->reporter, run, &(Request){source, options, out, NULL});
+}

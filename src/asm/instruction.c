@@ -1,0 +1,97 @@
+/* Instructions: the core reads them, and calls back for their expressions. */
+#include "asm/directives.h"
+#include "asm/dwarf.h"
+#include "asm/input.h"
+#include "asm/listing.h"
+#include "container/amdgpu_elf.h"
+
+static bool read_operand(void *context, const char **at, bool primary_only, ExpressionValue *out) {
+    Assembler *as = context;
+    move_to(as, *at);
+    Value value = primary_only ? parse_primary(as) : parse_expression(as);
+    *at = as->at;
+    *out = (ExpressionValue){value.number, 0};
+    if (value.expr) {
+        *ARRAY_ADD(as->job, &as->values) = value;
+        out->symbolic = (uint32_t)as->values.count;
+    }
+    return true;
+}
+
+/* A symbol in a literal stands for its distance from the literal, unless it is subtracted from or asks otherwise. */
+static bool is_relative(const Expr *expr) {
+    switch (expr->op) {
+    case OP_SYMBOL:
+        return !expr->specifier || relocation_kind(expr->specifier)->is_relative;
+    case OP_NUMBER:
+    case OP_CALL:
+    case OP_SUBTRACT:
+        return false;
+    default:
+        return is_relative(expr->left) || (expr->right && is_relative(expr->right));
+    }
+}
+
+static PatchKind patch_operand(Assembler *as, const Fixup *fixup) {
+    Value value = as->values.items[fixup->symbolic - 1];
+    PatchKind kind = fixup->kind == FIXUP_BRANCH ? PATCH_BRANCH : is_relative(value.expr) ? PATCH_RELATIVE : PATCH_DATA;
+    list_symbols_in(as, value);
+    add_patch(as, kind, fixup->offset, fixup_size(fixup), value.expr, place_of(as, fixup->text));
+    return kind;
+}
+
+static void note_highest_registers(Assembler *as) {
+    RegisterUse *use = &as->region.use;
+    Place place = place_of(as, as->statement);
+    for (unsigned kind = 0; kind < 3; kind++)
+        if (use->ends[kind] < as->parser.register_ends[kind]) {
+            use->ends[kind] = as->parser.register_ends[kind];
+            use->places[kind] = place;
+        }
+}
+
+static void report_problem(Assembler *as, bool parsed) {
+    char message[GFXMC_MAX_MESSAGE];
+    describe_problem(&as->parser, message);
+    if (parsed) {
+        report_at(as, GFXMC_WARNING, as->parser.problem.at, "%s", message);
+        return;
+    }
+    spend_work(as, as->frame->parent ? 20 * WORK_PER_MESSAGE : 0);
+    as->at = as->statement;
+    fail_at(as, as->parser.problem.at, "%s", message);
+}
+
+void assemble_instruction(Assembler *as) {
+    Parser *parser = &as->parser;
+    if (!parser->target) {
+        parser->target = require_target(as);
+        parser->read_expression = read_operand;
+        parser->context = as;
+    }
+    uint16_t ends_before[3];
+    memcpy(ends_before, parser->register_ends, sizeof ends_before);
+    gfxmc_instruction instruction;
+    parser->at = as->statement;
+    bool parsed = parse_instruction(parser, &instruction);
+    if (!parsed || parser->problem.kind != PROBLEM_NONE)
+        report_problem(as, parsed);
+    as->at = parser->at;
+
+    if (memcmp(ends_before, parser->register_ends, sizeof ends_before) != 0)
+        note_highest_registers(as);
+    if (as->describes_source)
+        describe_instruction(as);
+    if (as->row_pending)
+        add_line_row(as);
+    bool relative = parser->fixup.kind != FIXUP_NONE && patch_operand(as, &parser->fixup) == PATCH_RELATIVE;
+    as->values.count = 0;
+
+    Buffer *data = &as->section->data;
+    char *out =
+        data->capacity - data->count > GFXMC_MAX_SIZE ? data->items + data->count : section_room(as, GFXMC_MAX_SIZE);
+    data->count += gfxmc_encode(&instruction, out);
+    as->section->has_instructions = true;
+    if (as->prints)
+        print_instruction(as, &instruction, relative);
+}

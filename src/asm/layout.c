@@ -1,0 +1,168 @@
+/* Sizing and filling the gaps. */
+#include "asm/finish.h"
+
+enum { MAX_PASSES = 1000 };
+
+static const uint32_t NOP = 0xbf800000; /* s_nop 0, on every generation */
+
+typedef struct Pass {
+    Assembler *as;
+    bool reports, changed, depends;
+} Pass;
+
+static uint64_t refuse(const Pass *pass, const Gap *gap, const char *message, const char *detail) {
+    if (pass->reports)
+        report(pass->as, GFXMC_ERROR, gap->place, "%s%s", message, detail);
+    return 0;
+}
+
+static uint64_t alignment_size(const Pass *pass, const Gap *gap, uint64_t offset) {
+    uint64_t size = -offset & (uint64_t)(gap->value.number - 1);
+    if (gap->limit && size > gap->limit)
+        return 0;
+    if (!gap->nops && size % gap->pattern_size)
+        refuse(pass, gap, "the padding here is not a whole number of the fill's units", "");
+    return size;
+}
+
+static uint64_t org_size(const Pass *pass, const Section *section, const Gap *gap, uint64_t offset) {
+    Address address;
+    if (!evaluate(pass->as, gap->value, &address) || address.minus ||
+        (address.plus && (address.plus->kind != SYMBOL_LABEL || address.plus->section->whole != section)))
+        return refuse(pass, gap, "expected a number, or an address in this section", "");
+    uint64_t wanted = (uint64_t)address.number + (address.plus ? label_offset(address.plus) : 0);
+    if ((int64_t)wanted < (int64_t)offset)
+        return refuse(pass, gap, "the section is past this offset already", "");
+    return wanted - offset;
+}
+
+static uint64_t gap_size(Pass *pass, const Section *section, Gap *gap, uint64_t offset) {
+    pass->depends |= gap->value.expr != NULL;
+    if (gap->kind == GAP_ALIGN)
+        return alignment_size(pass, gap, offset);
+    if (gap->kind == GAP_ORG)
+        return org_size(pass, section, gap, offset);
+    int64_t number;
+    if (!evaluate_number(pass->as, gap->value, &number))
+        return refuse(pass, gap, "expected a number, but ", pass->reports ? why_unknown(pass->as, gap->value) : "");
+    if (gap->kind == GAP_FILL && number < 0)
+        return refuse(pass, gap, "a size cannot be negative", "");
+    if (gap->kind == GAP_FILL)
+        return (uint64_t)number > MAX_SECTION_SIZE ? UINT64_MAX : (uint64_t)number * gap->pattern_size;
+    /* A number never shrinks, or two of them could take turns for ever. */
+    char bytes[MAX_LEB];
+    gap->pattern = (uint64_t)number;
+    return encode_leb(bytes, gap->pattern, gap->kind == GAP_SLEB, (unsigned)gap->size);
+}
+
+static void size_section(Pass *pass, Section *section) {
+    uint64_t start = 0;
+    for (Section *part = section; part; part = part->next_part) {
+        uint64_t shift = 0;
+        part->start = start;
+        for (size_t i = 0; i < part->gaps.count; i++) {
+            Gap *gap = &part->gaps.items[i];
+            uint64_t offset = start + shift + gap->offset, size = gap_size(pass, section, gap, offset);
+            if (size > MAX_SECTION_SIZE || offset + size > MAX_SECTION_SIZE)
+                size = refuse(pass, gap, "this is more than a section can hold", "");
+            pass->changed |= size != gap->size;
+            gap->size = size;
+            gap->shift = shift += size;
+        }
+        spend_work(pass->as, 16 * part->gaps.count);
+        start += shift + part->data.count;
+    }
+    section->size = start;
+}
+
+static Pass run_pass(Assembler *as, bool reports) {
+    Pass pass = {.as = as, .reports = reports};
+    as->epoch++;
+    for (size_t i = 0; i < as->sections.count; i++)
+        size_section(&pass, as->sections.items[i]);
+    return pass;
+}
+
+void size_gaps(Assembler *as) {
+    as->laid_out = true;
+    /* The first pass can change where subsections start without changing a gap. */
+    Pass pass = run_pass(as, false);
+    for (unsigned count = 1; pass.depends && (pass.changed || count == 1); count++) {
+        if (count == MAX_PASSES)
+            give_up(as, "the sizes of fills depend on one another, and never settle");
+        pass = run_pass(as, false);
+    }
+    run_pass(as, true);
+}
+
+static void fill_gap(const Gap *gap, char *out) {
+    if (gap->kind == GAP_ULEB || gap->kind == GAP_SLEB) {
+        encode_leb(out, gap->pattern, gap->kind == GAP_SLEB, (unsigned)gap->size);
+    } else if (gap->nops) {
+        memset(out, 0, gap->size % 4);
+        repeat_pattern(out + gap->size % 4, gap->size / 4 * 4, NOP, 4);
+    } else {
+        repeat_pattern(out, gap->size, gap->pattern, gap->pattern_size);
+    }
+}
+
+/* From the back, so that the first part can spread out where it lies. */
+static void spread_part(const Section *part, char *whole) {
+    char *out = whole + part->start;
+    size_t end = part->data.count;
+    for (size_t i = part->gaps.count; i--;) {
+        const Gap *gap = &part->gaps.items[i];
+        char *after = out + gap->offset + gap->shift;
+        if (end > gap->offset && after != part->data.items + gap->offset)
+            memmove(after, part->data.items + gap->offset, end - gap->offset);
+        fill_gap(gap, after - gap->size);
+        end = gap->offset;
+    }
+    if (end && out != part->data.items)
+        memcpy(out, part->data.items, end);
+}
+
+static bool has_contents(const Section *part) {
+    bool found = part->patches.count || part->has_instructions;
+    for (size_t i = 0; i < part->data.count; i++)
+        found |= part->data.items[i] != 0;
+    for (size_t i = 0; i < part->gaps.count; i++)
+        found |= part->gaps.items[i].size && part->gaps.items[i].pattern;
+    return found;
+}
+
+static Place place_of_largest_gap(const Section *section) {
+    const Gap *largest = &(Gap){0};
+    for (const Section *part = section; part; part = part->next_part)
+        for (size_t i = 0; i < part->gaps.count; i++)
+            largest = part->gaps.items[i].size > largest->size ? &part->gaps.items[i] : largest;
+    return largest->place;
+}
+
+static void flatten(Assembler *as, Section *section) {
+    Buffer *data = &section->data;
+    /* Padding before the section takes room in the object too. */
+    uint64_t growth = (section->size > data->capacity ? section->size - data->capacity : 0) + section->alignment;
+    if (growth > (uint64_t)as->memory_left) {
+        report(as, GFXMC_ERROR, place_of_largest_gap(section),
+               "section '%s' is too large: the limit is %d MiB of sections, symbols and expressions",
+               section->name->text, MAX_MEMORY >> 20);
+        job_abandon(as->job, GFXMC_FAILED);
+    }
+    spend_memory(as, growth);
+    (void)ARRAY_ROOM(as->job, data, section->size - data->count);
+    for (const Section *part = section; part; part = part->next_part)
+        spread_part(part, data->items);
+    data->count = section->size;
+}
+
+void flatten_sections(Assembler *as) {
+    for (size_t i = 0; i < as->sections.count; i++) {
+        Section *section = as->sections.items[i];
+        if (section->type != SHT_NOBITS)
+            flatten(as, section);
+        for (const Section *part = section; part && section->type == SHT_NOBITS; part = part->next_part)
+            if (has_contents(part))
+                report(as, GFXMC_ERROR, (Place){0}, "section '%s' can hold only zeros", section->name->text);
+    }
+}

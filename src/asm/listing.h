@@ -1,0 +1,16 @@
+/* One instruction as a line of llvm-mc's output. */
+#ifndef GFXMC_ASM_LISTING_H
+#define GFXMC_ASM_LISTING_H
+
+#include "core/parse.h"
+#include "support/array.h"
+
+static inline unsigned fixup_size(const Fixup *fixup) {
+    return fixup->kind == FIXUP_BRANCH ? 2 : fixup->kind == FIXUP_LITERAL64 ? 8 : 4;
+}
+
+/* `fixup` is NULL unless the instruction waits for a symbol. */
+void list_instruction(Job *job, Buffer *text, const gfxmc_target *target, const gfxmc_instruction *instruction,
+                      const Fixup *fixup, bool show_encoding);
+
+#endif

@@ -1,0 +1,144 @@
+/* The statement loop: labels, assignments, macro calls, directives and instructions. */
+#include "asm/amdgpu.h"
+#include "asm/directives.h"
+#include "asm/dwarf.h"
+#include "asm/input.h"
+#include "asm/lex.h"
+#include "core/message.h"
+
+enum { LONGEST_DIRECTIVE = 40 };
+
+static const struct {
+    const Directive *directives;
+    Role role;
+} tables[] = {
+    {conditional_directives, ROLE_CONDITIONAL}, {input_directives, ROLE_CONTROL}, {macro_directives, ROLE_CONTROL},
+    {inclusion_directives, ROLE_CONTROL},       {data_directives, ROLE_OUTPUT},   {section_directives, ROLE_OUTPUT},
+    {symbol_directives, ROLE_OUTPUT},           {line_directives, ROLE_OUTPUT},   {call_frame_directives, ROLE_OUTPUT},
+    {amdgpu_directives, ROLE_OUTPUT},
+};
+
+void register_directives(Assembler *as) {
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        for (const Directive *directive = tables[i].directives; directive->name; directive++) {
+            Name *name = intern_name(as, span_of(directive->name));
+            name->directive = directive;
+            name->role = (uint8_t)tables[i].role;
+        }
+}
+
+const Name *find_directive(Assembler *as, Span word) {
+    const Name *name = known_name(as, word);
+    if ((!name || !name->directive) && word.size <= LONGEST_DIRECTIVE) {
+        char lower[LONGEST_DIRECTIVE];
+        for (size_t i = 0; i < word.size; i++)
+            lower[i] = (char)(word.text[i] >= 'A' && word.text[i] <= 'Z' ? word.text[i] + 32 : word.text[i]);
+        name = known_name(as, (Span){lower, word.size});
+    }
+    return name && name->directive ? name : NULL;
+}
+
+static _Noreturn void refuse_directive(Assembler *as, Span word) {
+    Suggestions suggestions = {.word = word.text, .size = word.size};
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
+        for (const Directive *directive = tables[i].directives; directive->name; directive++)
+            consider_name(&suggestions, directive->name);
+    char text[GFXMC_MAX_MESSAGE];
+    Message message = begin_message(text);
+    say_suggestions(&message, &suggestions);
+    spend_work(as, as->frame->parent ? 4 * WORK_PER_MESSAGE : 0);
+    fail_at(as, as->statement, "unknown directive '%.*s'%s", QUOTED(word), text);
+}
+
+static void run_directive(Assembler *as, Span word, const Name *name) {
+    if ((!name || !name->directive) && !(name = find_directive(as, word)))
+        refuse_directive(as, word);
+    const char *operands = as->at;
+    name->directive->run(as, name->directive->argument);
+    if (name->role == ROLE_OUTPUT) {
+        expect_end(as);
+        if (as->prints)
+            print_statement(as, name_span(name), operands);
+    }
+}
+
+static void read_label(Assembler *as, Span word) {
+    if (span_is(word, "."))
+        fail_at(as, as->statement, "'.' means the current address, and cannot be a label");
+    Symbol *symbol = symbol_named(as, word);
+    define_label(as, symbol, as->statement);
+    if (!symbol->temporary) {
+        begin_region(as, symbol);
+        if (as->describes_source)
+            describe_label(as, symbol);
+    }
+}
+
+/* Gives the first word of a statement that does not begin with a plain name. */
+static Span read_unusual_start(Assembler *as) {
+    const char *start = as->at;
+    if (!char_is(*start, CHAR_DIGIT))
+        return parse_name(as, "an instruction, a directive or a label");
+    Number number = scan_number(start);
+    move_to(as, number.end);
+    if (number.kind != NUMBER_INTEGER || *as->at != ':')
+        fail_at(as, start, "expected an instruction, a directive or a label");
+    define_numeric_label(as, number.bits);
+    return (Span){0};
+}
+
+static inline void read_statement(Assembler *as, const char *start) {
+    Span word = {start, 0};
+    as->statement = as->at = start;
+    if (char_is(*start, CHAR_NAME_START)) {
+        word.size = (size_t)(end_of_word(start) - start);
+        move_to(as, start + word.size);
+    } else {
+        word = read_unusual_start(as);
+    }
+
+    if (*as->at == ':') {
+        if (word.text)
+            read_label(as, word);
+        if (as->prints)
+            print_label(as, (Span){start, (size_t)(as->at - start)});
+        as->at++;
+    } else if (*as->at == '=' && as->at[1] != '=') {
+        move_to(as, as->at + 1);
+        parse_assignment(as, word, start, true);
+        if (as->prints)
+            print_statement(as, SPAN(""), start);
+    } else {
+        bool dotted = *start == '.';
+        const Name *name = dotted || as->macro_count ? known_name(as, word) : NULL;
+        if (name && name->macro && !as->macros_off && name->role != ROLE_CONDITIONAL)
+            call_macro(as, name->macro);
+        else if (dotted)
+            run_directive(as, word, name);
+        else
+            assemble_instruction(as);
+    }
+}
+
+/* Apart from read_statements, because a function that calls setjmp is compiled timidly. */
+__attribute__((noinline)) static void read_until_failure(Assembler *as) {
+    for (;;) {
+        const char *start = start_of_statement(as->at + (*as->at == '\n'));
+        if (*start)
+            read_statement(as, start);
+        else if (!next_text(as))
+            return;
+    }
+}
+
+void read_statements(Assembler *as) {
+    as->reading = true;
+    if (setjmp(as->recovery)) {
+        as->at = end_of_statement(as->at);
+        as->nesting = 0;
+        as->values.count = 0;
+    }
+    read_until_failure(as);
+    as->reading = false;
+    check_conditionals_closed(as);
+}

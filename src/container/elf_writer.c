@@ -1,0 +1,226 @@
+#include "container/elf_writer.h"
+
+#include "support/bytes.h"
+
+/* Smaller pieces are gathered, to spare the writer calls. */
+enum { LARGE_PIECE = 64 << 10 };
+
+/* ---- The string table ----
+ * Sorted by their endings, downwards, each string is next to one that it can share a tail with. */
+
+typedef struct String {
+    uint64_t key; /* eight bytes at the depth that the sort has reached, the last one highest */
+    const char *text;
+    uint32_t size, owner;
+} String;
+
+static uint64_t key_at(const String *string, size_t depth) {
+    uint64_t key = 0;
+    if (string->size >= depth + 8)
+        memcpy(&key, string->text + string->size - depth - 8, 8);
+    else
+        for (size_t i = 0; i + depth < string->size; i++)
+            key = key >> 8 | (uint64_t)(uint8_t)string->text[i] << 56;
+    return key;
+}
+
+/* Moves the strings whose key is above the limit to the front, without a branch on the keys. */
+static size_t partition(String *strings, size_t count, uint64_t limit) {
+    size_t above = 0;
+    for (size_t i = 0; i < count; i++) {
+        String string = strings[i];
+        strings[i] = strings[above];
+        strings[above] = string;
+        above += string.key > limit;
+    }
+    return above;
+}
+
+static uint64_t median(uint64_t a, uint64_t b, uint64_t c) {
+    uint64_t low = a < b ? a : b, high = a < b ? b : a;
+    return c < low ? low : c > high ? high : c;
+}
+
+typedef struct Run {
+    String *strings;
+    size_t count, depth;
+} Run;
+
+static Run deeper(String *strings, size_t count, size_t depth) {
+    for (size_t i = 0; i < count && count > 1; i++)
+        strings[i].key = key_at(&strings[i], depth);
+    return (Run){strings, count, depth};
+}
+
+/* A three-way quicksort, eight bytes at a time. */
+static void sort_strings(Job *job, String *all, size_t total) {
+    ARRAY(Run) waiting = {0};
+    *ARRAY_ADD(job, &waiting) = deeper(all, total, 0);
+    for (uint64_t random = 1; waiting.count;) {
+        Run run = waiting.items[--waiting.count];
+        while (run.count > 1) {
+            String *strings = run.strings;
+            random = random * 6364136223846793005U + 1442695040888963407U;
+            uint64_t pivot =
+                median(strings[0].key, strings[(random >> 32) * run.count >> 32].key, strings[run.count / 2].key);
+            size_t above = partition(strings, run.count, pivot);
+            size_t equal = pivot ? partition(strings + above, run.count - above, pivot - 1) : run.count - above;
+            if (above > 1)
+                *ARRAY_ADD(job, &waiting) = (Run){strings, above, run.depth};
+            if (equal > 1 && (uint8_t)pivot)
+                *ARRAY_ADD(job, &waiting) = deeper(strings + above, equal, run.depth + 8);
+            run = (Run){strings + above + equal, run.count - above - equal, run.depth};
+        }
+    }
+}
+
+/* Gives the offset of each section's name, and then of each symbol's. */
+static uint32_t *build_strings(Job *job, const ElfObject *object, Buffer *table) {
+    size_t sections = object->sections.count, count = 0, total = 1;
+    String *strings = job_resize(job, NULL, (sections + object->symbols.count) * sizeof(String));
+    uint32_t *offsets = NEW(job, uint32_t, sections + object->symbols.count);
+    for (size_t i = 0; i < sections + object->symbols.count; i++) {
+        const char *text = i < sections ? object->sections.items[i].name : object->symbols.items[i - sections].name;
+        size_t size = i < sections ? strlen(text) : object->symbols.items[i - sections].name_size;
+        if (size)
+            strings[count++] = (String){.text = text, .size = (uint32_t)size, .owner = (uint32_t)i};
+        total += size + 1;
+    }
+    sort_strings(job, strings, count);
+    char *start = ARRAY_ROOM(job, table, total), *out = start;
+    *out++ = 0;
+    for (size_t i = 0, written = 0; i < count; i++) {
+        size_t size = strings[i].size;
+        if (size > written || memcmp(out - 1 - size, strings[i].text, size) != 0) {
+            out = (char *)memcpy(out, strings[i].text, size) + size;
+            *out++ = 0;
+            written = size;
+        }
+        offsets[strings[i].owner] = (uint32_t)((size_t)(out - start) - 1 - size);
+    }
+    table->count = (size_t)(out - start);
+    job_free(job, strings);
+    return offsets;
+}
+
+/* ---- The file ---- */
+
+static void build_symbols(Job *job, const ElfObject *object, const uint32_t *names, ElfOutputSection *table,
+                          Buffer *indices) {
+    (void)ARRAY_ROOM(job, &table->contents, (object->symbols.count + 1) * sizeof(Elf64_Sym));
+    buffer_fill(job, &table->contents, 0, sizeof(Elf64_Sym));
+    if (indices)
+        buffer_fill(job, indices, 0, sizeof(uint32_t));
+    table->info = 1;
+    for (size_t i = 0; i < object->symbols.count; i++) {
+        const ElfOutputSymbol *symbol = &object->symbols.items[i];
+        uint32_t large = symbol->section >= SHN_LORESERVE ? symbol->section : 0;
+        Elf64_Sym entry = {.st_name = names[i],
+                           .st_info = ELF64_ST_INFO(symbol->binding, symbol->type),
+                           .st_other = symbol->visibility,
+                           .st_shndx = large ? SHN_XINDEX : (uint16_t)(symbol->section | symbol->special_section),
+                           .st_value = symbol->value,
+                           .st_size = symbol->size};
+        buffer_add(job, &table->contents, &entry, sizeof entry);
+        if (indices)
+            buffer_add(job, indices, &large, sizeof large);
+        table->info += symbol->binding == STB_LOCAL;
+    }
+}
+
+typedef struct Stream {
+    Job *job;
+    const gfxmc_writer *writer;
+    Buffer pending;
+    uint64_t offset;
+} Stream;
+
+static void put(Stream *stream, uint64_t offset, const void *data, size_t size) {
+    buffer_fill(stream->job, &stream->pending, 0, offset - stream->offset);
+    stream->offset = offset + size;
+    if (size < LARGE_PIECE)
+        buffer_add(stream->job, &stream->pending, data, size);
+    if (size >= LARGE_PIECE || stream->pending.count >= LARGE_PIECE)
+        buffer_flush(stream->job, &stream->pending, stream->writer);
+    if (size >= LARGE_PIECE)
+        write_bytes(stream->job, stream->writer, data, size);
+}
+
+/* Adds the writer's own sections, the string table last, and returns the offsets of the names. */
+static const uint32_t *add_tables(Job *job, ElfObject *object, size_t *symbol_table) {
+    bool many_sections = false;
+    for (size_t i = 0; i < object->symbols.count; i++)
+        many_sections |= object->symbols.items[i].section >= SHN_LORESERVE;
+    *symbol_table = object->sections.count;
+    *ARRAY_ADD(job, &object->sections) = (ElfOutputSection){
+        .name = ".symtab", .type = SHT_SYMTAB, .stage = STAGE_SYMBOLS, .alignment = 8, .entry_size = sizeof(Elf64_Sym)};
+    if (many_sections)
+        *ARRAY_ADD(job, &object->sections) = (ElfOutputSection){
+            .name = ".symtab_shndx", .type = SHT_SYMTAB_SHNDX, .stage = STAGE_SYMBOLS, .alignment = 4, .entry_size = 4};
+    ElfOutputSection *strings = ARRAY_ADD(job, &object->sections), *symbols = &object->sections.items[*symbol_table];
+    *strings = (ElfOutputSection){.name = ".strtab", .type = SHT_STRTAB, .stage = STAGE_STRINGS, .alignment = 1};
+    const uint32_t *names = build_strings(job, object, &strings->contents);
+    build_symbols(job, object, names + object->sections.count, symbols, many_sections ? &symbols[1].contents : NULL);
+    return names;
+}
+
+static Elf64_Ehdr file_header(ElfIdentity identity, uint64_t sections_at, size_t section_count) {
+    return (Elf64_Ehdr){.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
+                                    identity.os_abi, identity.abi_version},
+                        .e_type = ET_REL,
+                        .e_machine = EM_AMDGPU,
+                        .e_version = EV_CURRENT,
+                        .e_shoff = sections_at,
+                        .e_flags = identity.flags,
+                        .e_ehsize = sizeof(Elf64_Ehdr),
+                        .e_shentsize = sizeof(Elf64_Shdr),
+                        .e_shnum = section_count < SHN_LORESERVE ? (uint16_t)section_count : 0,
+                        .e_shstrndx = 1};
+}
+
+void write_elf_object(Job *job, ElfObject *object, const gfxmc_writer *out) {
+    size_t symbol_table;
+    const uint32_t *names = add_tables(job, object, &symbol_table);
+    size_t count = object->sections.count, placed = 0;
+    Elf64_Shdr *headers = NEW(job, Elf64_Shdr, count + 1);
+    struct {
+        uint64_t offset;
+        const Buffer *contents;
+    } *pieces = job_new(job, count, sizeof *pieces);
+    headers[0].sh_size = count + 1 < SHN_LORESERVE ? 0 : count + 1;
+
+    uint64_t offset = sizeof(Elf64_Ehdr);
+    for (ElfStage stage = STAGE_CONTENTS; stage <= STAGE_STRINGS; stage++)
+        for (size_t i = 0; i < count; i++) {
+            const ElfOutputSection *section = &object->sections.items[i];
+            if (section->stage != stage)
+                continue;
+            bool empty = section->type == SHT_NOBITS, uses_symbols = stage != STAGE_CONTENTS && stage != STAGE_STRINGS;
+            offset += -offset & (section->alignment - 1);
+            headers[stage == STAGE_STRINGS ? 1 : i + FIRST_OUTPUT_SECTION] =
+                (Elf64_Shdr){.sh_name = names[i],
+                             .sh_type = section->type,
+                             .sh_flags = section->flags,
+                             .sh_offset = offset,
+                             .sh_size = empty ? section->empty_size : section->contents.count,
+                             .sh_link = i == symbol_table ? 1
+                                        : uses_symbols    ? (uint32_t)symbol_table + FIRST_OUTPUT_SECTION
+                                                          : section->link,
+                             .sh_info = section->info,
+                             .sh_addralign = section->alignment,
+                             .sh_entsize = section->entry_size};
+            if (!empty) {
+                pieces[placed].offset = offset;
+                pieces[placed++].contents = &section->contents;
+                offset += section->contents.count;
+            }
+        }
+
+    Stream stream = {.job = job, .writer = out};
+    Elf64_Ehdr header = file_header(object->identity, offset + (-offset & 7), count + 1);
+    put(&stream, 0, &header, sizeof header);
+    for (size_t i = 0; i < placed; i++)
+        put(&stream, pieces[i].offset, pieces[i].contents->items, pieces[i].contents->count);
+    put(&stream, header.e_shoff, headers, (count + 1) * sizeof *headers);
+    buffer_flush(job, &stream.pending, out);
+}

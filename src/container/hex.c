@@ -1,0 +1,186 @@
+#include "container/hex.h"
+
+enum { SEPARATOR = 17, BOUNDARY, OTHER };
+
+/* A digit's value, or what else the character is. */
+static inline unsigned class_of(char c) {
+#define CLASS(c)                                                                        \
+    ((c) >= '0' && (c) <= '9'                                   ? (c) - '0'             \
+     : ((c) | 32) >= 'a' && ((c) | 32) <= 'f'                   ? ((c) | 32) - 'a' + 10 \
+     : (c) == ' ' || (c) == ',' || ((c) >= '\t' && (c) <= '\r') ? SEPARATOR             \
+     : (c) == '[' || (c) == ']' || (c) == '#'                   ? BOUNDARY              \
+                                                                : OTHER)
+#define FOUR(c) CLASS(c), CLASS((c) + 1), CLASS((c) + 2), CLASS((c) + 3)
+#define SIXTEEN(c) FOUR(c), FOUR((c) + 4), FOUR((c) + 8), FOUR((c) + 12)
+#define SIXTY_FOUR(c) SIXTEEN(c), SIXTEEN((c) + 16), SIXTEEN((c) + 32), SIXTEEN((c) + 48)
+    static const uint8_t classes[256] = {SIXTY_FOUR(0), SIXTY_FOUR(64), SIXTY_FOUR(128), SIXTY_FOUR(192)};
+    return classes[(uint8_t)c];
+}
+
+HexReader open_hex(Job *job, const gfxmc_input *input, gfxmc_hex_style style) {
+    const char *text = input->size ? input->data : "", *end = text + input->size;
+    if (memchr(text, 0, input->size < 4 ? input->size : 4))
+        job_fail(job, input->name, "expected bytes written as text, but this is UTF-16 or binary");
+    text += input->size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return (HexReader){.job = job,
+                       .input = input,
+                       .style = style,
+                       .start = text,
+                       .at = text,
+                       .end = end,
+                       .marked_line = text,
+                       .line = 1};
+}
+
+static const char *end_of_line(const HexReader *reader, const char *at) {
+    const char *end = memchr(at, '\n', (size_t)(reader->end - at));
+    return end ? end : reader->end;
+}
+
+static void report_text(HexReader *reader, const char *at, gfxmc_severity severity, const char *message) {
+    for (; at < reader->marked_line; reader->line--) {
+        for (reader->marked_line--; reader->marked_line > reader->start && reader->marked_line[-1] != '\n';)
+            reader->marked_line--;
+        reader->marked_line_end = NULL;
+    }
+    if (!reader->marked_line_end)
+        reader->marked_line_end = end_of_line(reader, reader->marked_line);
+    for (; reader->marked_line_end < at; reader->line++) {
+        reader->marked_line = reader->marked_line_end + 1;
+        reader->marked_line_end = end_of_line(reader, reader->marked_line);
+    }
+    const char *line = reader->marked_line;
+    job_report(reader->job,
+               &(gfxmc_diagnostic){severity, message, reader->input->name, reader->line, (size_t)(at - line) + 1, line,
+                                   (size_t)(reader->marked_line_end - line)});
+}
+
+/* To a word, a bracket or the end. */
+static inline const char *skip_separators(const HexReader *reader, const char *at) {
+    for (;; at = end_of_line(reader, at)) {
+        while (at < reader->end && class_of(*at) == SEPARATOR)
+            at++;
+        if (at == reader->end || *at != '#')
+            return at;
+    }
+}
+
+static inline const char *end_of_word(const HexReader *reader, const char *at) {
+    while (at < reader->end && class_of(*at) != SEPARATOR && class_of(*at) != BOUNDARY)
+        at++;
+    return at;
+}
+
+static inline bool read_number(const char *at, const char *end, unsigned base, uint64_t most, uint64_t *out) {
+    for (*out = 0; at < end; at++)
+        if (class_of(*at) >= base || (*out = *out * base + class_of(*at)) > most)
+            return false;
+    return true;
+}
+
+/* Adds the word's bytes to `out`, which has room for as many as it has characters. Returns how many, or -1. */
+static inline ptrdiff_t read_word(gfxmc_hex_style style, const char *at, const char *end, char *out) {
+    bool prefixed = end - at > 2 && at[0] == '0' && (at[1] | 32) == 'x';
+    uint64_t number;
+    if (style == GFXMC_HEX_NUMBERS) {
+        bool binary = !prefixed && end - at > 2 && at[0] == '0' && (at[1] | 32) == 'b';
+        if (!(prefixed ? read_number(at + 2, end, 16, UINT8_MAX, &number)
+                       : read_number(binary ? at + 2 : at, end,
+                                     binary       ? 2
+                                     : *at == '0' ? 8
+                                                  : 10,
+                                     UINT8_MAX, &number)))
+            return -1;
+        *out = (char)number;
+        return 1;
+    }
+    if (style == GFXMC_HEX_PASTED) {
+        if (end[-1] == ':' || (end - at == 2 && at[0] == '/' && at[1] == '/'))
+            return 0;
+        at += prefixed ? 2 : 0;
+        if (end - at <= 2 || end - at == 8 || (prefixed && end - at < 8)) {
+            ptrdiff_t size = end - at <= 2 ? 1 : 4;
+            if (!read_number(at, end, 16, UINT32_MAX, &number))
+                return -1;
+            memcpy(out, &number, (size_t)size);
+            return size;
+        }
+        if (prefixed)
+            return -1;
+    }
+    for (ptrdiff_t i = 0; i < end - at; i += 2) {
+        if (i + 1 == end - at || !read_number(at + i, at + i + 2, 16, UINT8_MAX, &number))
+            return -1;
+        out[i / 2] = (char)number;
+    }
+    return (end - at) / 2;
+}
+
+static void refuse_word(HexReader *reader, const char *at, const char *end) {
+    static const char *const expected[] = {[GFXMC_HEX_PASTED] =
+                                               "expected a byte such as 81 or 0x81, or a word such as BF810000",
+                                           [GFXMC_HEX_NUMBERS] = "expected a byte such as 0x81 or 129",
+                                           [GFXMC_HEX_DIGITS] = "expected pairs of hexadecimal digits"};
+    const char *strange = at;
+    while (strange < end && (uint8_t)*strange < 0x80)
+        strange++;
+    report_text(reader, strange < end ? strange : at, GFXMC_ERROR,
+                strange < end ? "this is not an ASCII character; is it a pasted no-break space?"
+                              : expected[reader->style]);
+}
+
+bool read_hex_run(HexReader *reader) {
+    const char *start = skip_separators(reader, reader->at);
+    if (start == reader->end)
+        return false;
+    reader->bracketed = *start == '[';
+    reader->bytes.count = reader->marked_bytes = 0;
+    const char *at = reader->marked_word = skip_separators(reader, start + reader->bracketed);
+    for (const char *end; at < reader->end && class_of(*at) != BOUNDARY; at = skip_separators(reader, end)) {
+        end = end_of_word(reader, at);
+        ptrdiff_t size = read_word(reader->style, at, end, ARRAY_ROOM(reader->job, &reader->bytes, (size_t)(end - at)));
+        if (size < 0)
+            refuse_word(reader, at, end);
+        else
+            reader->bytes.count += (size_t)size;
+    }
+    bool closed = at < reader->end && *at == ']';
+    if (closed != reader->bracketed)
+        report_text(reader, closed ? at : start, GFXMC_ERROR,
+                    closed ? "this ']' closes nothing" : "this '[' is not closed");
+    reader->at = at + closed;
+    return true;
+}
+
+void report_hex_byte(HexReader *reader, size_t byte, gfxmc_severity severity, const char *message) {
+    while (byte >= reader->marked_bytes) {
+        const char *end = end_of_word(reader, reader->marked_word);
+        char *scratch = ARRAY_ROOM(reader->job, &reader->scratch, (size_t)(end - reader->marked_word));
+        ptrdiff_t size = read_word(reader->style, reader->marked_word, end, scratch);
+        reader->reported_word = reader->marked_word;
+        reader->marked_bytes += size < 0 ? 0 : (size_t)size;
+        reader->marked_word = skip_separators(reader, end);
+    }
+    report_text(reader, reader->reported_word, severity, message);
+}
+
+typedef struct Request {
+    const gfxmc_input *text;
+    gfxmc_hex_style style;
+    gfxmc_bytes *out;
+} Request;
+
+static void read_all(Job *job, void *argument) {
+    const Request *request = argument;
+    Buffer all = {0};
+    for (HexReader reader = open_hex(job, request->text, request->style); read_hex_run(&reader);)
+        buffer_add(job, &all, reader.bytes.items, reader.bytes.count);
+    if (!job->errors)
+        *request->out = job_hand_over(job, all.items, all.count);
+}
+
+gfxmc_status gfxmc_read_hex(const gfxmc_input *text, gfxmc_hex_style style, const gfxmc_reporter *reporter,
+                            gfxmc_bytes *out) {
+    *out = (gfxmc_bytes){0};
+    return job_run(reporter, read_all, &(Request){text, style, out});
+}
