@@ -71,8 +71,10 @@ static inline const char *start_of_next_line(const char *at) {
 /* Blank lines and comments, up to a statement or the NUL. */
 static inline const char *start_of_statement(const char *at) {
     for (;; at = start_of_next_line(at)) {
-        at = skip_indent(at);
-        if (char_is(*at, CHAR_NAME_START))
+        /* The usual beginnings are spelt out, since the processor guesses a branch sooner than it finishes a search. */
+        if (at[0] == '\t' && char_is(at[1], CHAR_NAME_START))
+            return at + 1;
+        if (char_is(*at, CHAR_NAME_START) || char_is(*(at = skip_indent(at)), CHAR_NAME_START))
             return at;
         at = skip_blanks(at);
         if (!*at || (!at_statement_end(at) && *at != '#'))

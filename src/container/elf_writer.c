@@ -9,29 +9,33 @@ enum { LARGE_PIECE = 64 << 10 };
  * Sorted by their endings, downwards, each string is next to one that it can share a tail with. */
 
 typedef struct String {
-    uint64_t key; /* eight bytes at the depth that the sort has reached, the last one highest */
     const char *text;
-    uint32_t size, owner;
+    size_t size;
 } String;
 
-static uint64_t key_at(const String *string, size_t depth) {
-    uint64_t key = 0;
+typedef struct Key {
+    uint64_t bytes; /* eight, at the depth that the sort has reached, the last one highest */
+    const String *string;
+} Key;
+
+static uint64_t bytes_at(const String *string, size_t depth) {
+    uint64_t bytes = 0;
     if (string->size >= depth + 8)
-        memcpy(&key, string->text + string->size - depth - 8, 8);
+        memcpy(&bytes, string->text + string->size - depth - 8, 8);
     else
         for (size_t i = 0; i + depth < string->size; i++)
-            key = key >> 8 | (uint64_t)(uint8_t)string->text[i] << 56;
-    return key;
+            bytes = bytes >> 8 | (uint64_t)(uint8_t)string->text[i] << 56;
+    return bytes;
 }
 
-/* Moves the strings whose key is above the limit to the front, without a branch on the keys. */
-static size_t partition(String *strings, size_t count, uint64_t limit) {
+/* Moves the keys that are above the limit to the front, without a branch on them. */
+static size_t partition(Key *keys, size_t count, uint64_t limit) {
     size_t above = 0;
     for (size_t i = 0; i < count; i++) {
-        String string = strings[i];
-        strings[i] = strings[above];
-        strings[above] = string;
-        above += string.key > limit;
+        Key key = keys[i];
+        keys[i] = keys[above];
+        keys[above] = key;
+        above += key.bytes > limit;
     }
     return above;
 }
@@ -42,63 +46,71 @@ static uint64_t median(uint64_t a, uint64_t b, uint64_t c) {
 }
 
 typedef struct Run {
-    String *strings;
+    Key *keys;
     size_t count, depth;
 } Run;
 
-static Run deeper(String *strings, size_t count, size_t depth) {
-    for (size_t i = 0; i < count && count > 1; i++)
-        strings[i].key = key_at(&strings[i], depth);
-    return (Run){strings, count, depth};
+/* Goes on to the first eight bytes from `depth` in which the strings differ, or in which they all end. */
+static Run deeper(Key *keys, size_t count, size_t depth) {
+    for (;; depth += 8) {
+        uint64_t differences = 0;
+        for (size_t i = 0; i < count; i++) {
+            keys[i].bytes = bytes_at(keys[i].string, depth);
+            differences |= keys[i].bytes ^ keys[0].bytes;
+        }
+        if (differences || !(uint8_t)keys[0].bytes)
+            return (Run){keys, differences ? count : 0, depth};
+    }
 }
 
-/* A three-way quicksort, eight bytes at a time. */
-static void sort_strings(Job *job, String *all, size_t total) {
+/* A quicksort, eight bytes at a time. Keys that equal the pivot are set apart once none is above it. */
+static void sort_strings(Job *job, Key *all, size_t total) {
     ARRAY(Run) waiting = {0};
     *ARRAY_ADD(job, &waiting) = deeper(all, total, 0);
-    for (uint64_t random = 1; waiting.count;) {
-        Run run = waiting.items[--waiting.count];
-        while (run.count > 1) {
-            String *strings = run.strings;
+    for (uint64_t random = 1; waiting.count;)
+        for (Run run = waiting.items[--waiting.count]; run.count > 1;) {
+            Key *keys = run.keys;
             random = random * 6364136223846793005U + 1442695040888963407U;
-            uint64_t pivot =
-                median(strings[0].key, strings[(random >> 32) * run.count >> 32].key, strings[run.count / 2].key);
-            size_t above = partition(strings, run.count, pivot);
-            size_t equal = pivot ? partition(strings + above, run.count - above, pivot - 1) : run.count - above;
-            if (above > 1)
-                *ARRAY_ADD(job, &waiting) = (Run){strings, above, run.depth};
-            if (equal > 1 && (uint8_t)pivot)
-                *ARRAY_ADD(job, &waiting) = deeper(strings + above, equal, run.depth + 8);
-            run = (Run){strings + above + equal, run.count - above - equal, run.depth};
+            uint64_t pivot = median(keys[0].bytes, keys[(random >> 32) * run.count >> 32].bytes, keys[run.count / 2].bytes);
+            size_t front = partition(keys, run.count, pivot);
+            if (front > 1)
+                *ARRAY_ADD(job, &waiting) = (Run){keys, front, run.depth};
+            if (!front) {
+                front = pivot ? partition(keys, run.count, pivot - 1) : run.count;
+                if (front > 1 && (uint8_t)pivot)
+                    *ARRAY_ADD(job, &waiting) = deeper(keys, front, run.depth + 8);
+            }
+            run = (Run){keys + front, run.count - front, run.depth};
         }
-    }
 }
 
 /* Gives the offset of each section's name, and then of each symbol's. */
 static uint32_t *build_strings(Job *job, const ElfObject *object, Buffer *table) {
-    size_t sections = object->sections.count, count = 0, total = 1;
-    String *strings = job_resize(job, NULL, (sections + object->symbols.count) * sizeof(String));
-    uint32_t *offsets = NEW(job, uint32_t, sections + object->symbols.count);
-    for (size_t i = 0; i < sections + object->symbols.count; i++) {
+    size_t sections = object->sections.count, owners = sections + object->symbols.count, count = 0, total = 1;
+    String *strings = job_resize(job, NULL, owners * sizeof(String));
+    Key *keys = job_resize(job, NULL, owners * sizeof(Key));
+    uint32_t *offsets = NEW(job, uint32_t, owners);
+    for (size_t i = 0; i < owners; i++) {
         const char *text = i < sections ? object->sections.items[i].name : object->symbols.items[i - sections].name;
-        size_t size = i < sections ? strlen(text) : object->symbols.items[i - sections].name_size;
-        if (size)
-            strings[count++] = (String){.text = text, .size = (uint32_t)size, .owner = (uint32_t)i};
-        total += size + 1;
+        strings[i] = (String){text, i < sections ? strlen(text) : object->symbols.items[i - sections].name_size};
+        if (strings[i].size)
+            keys[count++].string = &strings[i];
+        total += strings[i].size + 1;
     }
-    sort_strings(job, strings, count);
+    sort_strings(job, keys, count);
     char *start = ARRAY_ROOM(job, table, total), *out = start;
     *out++ = 0;
     for (size_t i = 0, written = 0; i < count; i++) {
-        size_t size = strings[i].size;
-        if (size > written || memcmp(out - 1 - size, strings[i].text, size) != 0) {
-            out = (char *)memcpy(out, strings[i].text, size) + size;
+        String string = *keys[i].string;
+        if (string.size > written || memcmp(out - 1 - string.size, string.text, string.size) != 0) {
+            out = (char *)memcpy(out, string.text, string.size) + string.size;
             *out++ = 0;
-            written = size;
+            written = string.size;
         }
-        offsets[strings[i].owner] = (uint32_t)((size_t)(out - start) - 1 - size);
+        offsets[keys[i].string - strings] = (uint32_t)((size_t)(out - start) - 1 - string.size);
     }
     table->count = (size_t)(out - start);
+    job_free(job, keys);
     job_free(job, strings);
     return offsets;
 }
