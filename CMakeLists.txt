@@ -15,7 +15,7 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${GFXMC_WERROR}>:-Werror>)
 
 # The generator turns the description under isa/ into constant tables.
 file(GLOB generator_sources CONFIGURE_DEPENDS src/gen/*.c)
-file(GLOB description CONFIGURE_DEPENDS isa/*.isa)
+file(GLOB_RECURSE description CONFIGURE_DEPENDS isa/*.isa)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 add_executable(gfxmc-gen ${generator_sources})

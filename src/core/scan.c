@@ -31,8 +31,7 @@ const char *skip_block_comments(const char *at) {
     return at;
 }
 
-/* 16 for a character that is no digit in any base. */
-static unsigned digit_value(char c) {
+unsigned digit_value(char c) {
     unsigned decimal = (uint8_t)c - (unsigned)'0', letter = ((uint8_t)c | 32U) - 'a';
     return decimal < 10 ? decimal : letter < 6 ? letter + 10 : 16;
 }
@@ -53,7 +52,7 @@ static Number scan_integer(const char *at, unsigned base) {
 }
 
 /* The point is taken out and the exponent adjusted, because strtod would look for the locale's own point. */
-static Number scan_real(const char *at, unsigned base) {
+Number scan_real(const char *at, unsigned base, bool single) {
     enum { MAX_DIGITS = 800 }; /* more than can decide the rounding of a double */
     char text[MAX_DIGITS + 32] = "0x0";
     size_t length = base == 16 ? 3 : 1;
@@ -87,8 +86,10 @@ static Number scan_real(const char *at, unsigned base) {
         text[length++] = (char)('0' + labs(scale) / unit % 10);
     text[length] = 0;
     Number number = {NUMBER_REAL, 0, at};
-    double value = strtod(text, NULL);
-    memcpy(&number.bits, &value, sizeof value);
+    if (single)
+        memcpy(&number.bits, &(float){strtof(text, NULL)}, sizeof(float));
+    else
+        memcpy(&number.bits, &(double){strtod(text, NULL)}, sizeof(double));
     return number;
 }
 
@@ -103,7 +104,7 @@ static Number skip_suffix(Number number) {
 Number scan_number(const char *at) {
     if (at[0] == '0' && (at[1] | 32) == 'x') {
         Number number = scan_integer(at + 2, 16);
-        return *number.end == '.' || (*number.end | 32) == 'p' ? scan_real(at + 2, 16) : skip_suffix(number);
+        return *number.end == '.' || (*number.end | 32) == 'p' ? scan_real(at + 2, 16, false) : skip_suffix(number);
     }
     Number number = scan_integer(at, 10);
     bool octal = at[0] == '0' && char_is(at[1], CHAR_DIGIT);
@@ -120,7 +121,7 @@ Number scan_number(const char *at) {
         if (number.end != end)
             return (Number){NUMBER_MALFORMED, 0, end};
     } else if (*number.end == '.' || (*number.end | 32) == 'e') {
-        return scan_real(at, 10);
+        return scan_real(at, 10, false);
     }
     return skip_suffix(number);
 }

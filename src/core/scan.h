@@ -60,4 +60,10 @@ typedef struct Number {
  * The `b` or `f` of a numeric label's reference is left unread. */
 Number scan_number(const char *at);
 
+/* Reads digits in base 10 or 16, with any point and exponent, as a double or as a float in the low bits. */
+Number scan_real(const char *at, unsigned base, bool single);
+
+/* 16 for a character that is no digit in any base. */
+unsigned digit_value(char c);
+
 #endif

@@ -53,9 +53,7 @@ void emit(const char *format, ...) {
 
 unsigned intern_text(const char *text) {
     size_t length = strlen(text);
-    unsigned slot = 0;
-    for (size_t i = 0; i < length; i++)
-        slot = (slot * 61 + (uint8_t)text[i]) % TEXT_SLOTS;
+    unsigned slot = hash_text(text) % TEXT_SLOTS;
     for (; slots[slot]; slot = (slot + 1) % TEXT_SLOTS)
         if (same(pool + slots[slot], text))
             return slots[slot];

@@ -67,6 +67,10 @@ ProcessorSet to_processors(const Line *line, const char *text) {
     return set;
 }
 
+bool names_processors(const char *text) {
+    return after(text, "gfx") || after(text, "..");
+}
+
 GenerationSet to_generations(const Line *line, const char *text) {
     ProcessorSet set = to_processors(line, text);
     GenerationSet whole = 0;
@@ -202,7 +206,7 @@ void emit_processors(const Line *lines) {
     }
     emit_id("GENERATION_COUNT } Generation;\ntypedef enum Feature {\n");
     emit("};\nconst FeatureInfo isa_features[] = {\n");
-    for (const Feature *feature = features.items; feature < features.items + features.count; feature++) {
+    EACH_ITEM(const Feature, feature, features) {
         emit_id("FEATURE_%s,\n", constant_name(feature->name));
         emit("{%u, %u, %d},\n", intern_text(feature->name), intern_text(feature->meaning), feature->is_mode);
     }

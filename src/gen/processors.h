@@ -18,6 +18,9 @@ ProcessorSet processors_of(int generation);
 /* A comma-separated list of names and ranges, or `-` for none. */
 ProcessorSet to_processors(const Line *line, const char *text);
 
+/* Whether a word that is no feature or tag looks like such a list. */
+bool names_processors(const char *text);
+
 /* The same, where it must name whole generations. */
 GenerationSet to_generations(const Line *line, const char *text);
 

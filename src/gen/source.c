@@ -47,6 +47,17 @@ bool same(const char *a, const char *b) {
     return *a == *b && strcmp(a, b) == 0;
 }
 
+char *joined(const char *a, const char *between, const char *b) {
+    return format("%s%s%s", a, between, b);
+}
+
+unsigned hash_text(const char *text) {
+    unsigned hash = 0;
+    for (; *text; text++)
+        hash = (hash ^ (uint8_t)*text) * 16777619;
+    return hash;
+}
+
 const char *after(const char *text, const char *prefix) {
     size_t length = strlen(prefix);
     return strncmp(text, prefix, length) == 0 ? text + length : NULL;
@@ -54,7 +65,7 @@ const char *after(const char *text, const char *prefix) {
 
 int split(const char *text, char separator, const char *parts[MAX_WORDS]) {
     int count = 0;
-    for (char *part = format("%s", text); part; count++) {
+    for (char *part = memcpy(allocate(strlen(text)), text, strlen(text)); part; count++) {
         if (count == MAX_WORDS)
             fail(NULL, "too many parts in '%s'", text);
         parts[count] = part;
@@ -132,4 +143,12 @@ int64_t to_number(const Line *line, const char *text) {
     if (*end || !*text)
         fail(line, "expected a number, not '%s'", text);
     return value;
+}
+
+bool lists(const char *list, const char *name) {
+    size_t length = strlen(name);
+    for (const char *at = list; at; at = strchr(at, ','), at += at != NULL)
+        if (strncmp(at, name, length) == 0 && (at[length] == ',' || !at[length]))
+            return true;
+    return false;
 }

@@ -39,11 +39,17 @@ __attribute__((format(printf, 1, 2))) char *format(const char *format, ...);
 
 bool same(const char *a, const char *b);
 
+char *joined(const char *a, const char *between, const char *b);
+unsigned hash_text(const char *text);
+
 /* What follows `prefix` in `text`, or NULL. */
 const char *after(const char *text, const char *prefix);
 
 /* Splits `text` at each `separator`. Returns the number of parts. */
 int split(const char *text, char separator, const char *parts[MAX_WORDS]);
+
+/* Whether the comma-separated `list` holds `name`. */
+bool lists(const char *list, const char *name);
 
 /* "wave-size" as a C constant: WAVE_SIZE. */
 const char *constant_name(const char *name);
@@ -53,6 +59,8 @@ const char *constant_name(const char *name);
         Type *items; \
         int count;   \
     }
+#define EACH_ITEM(Type, item, list) \
+    for (Type * (item) = (list).items; (item) && (item) < (list).items + (list).count; (item)++)
 void *list_grow(void *items, int count, size_t item_size);
 #define LIST_ADD(list) \
     ((list).items = list_grow((list).items, (list).count, sizeof *(list).items), &(list).items[(list).count++])

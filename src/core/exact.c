@@ -1,0 +1,79 @@
+#include "core/exact.h"
+
+#include "core/emit.h"
+#include "core/parse.h"
+#include "core/rules.h"
+
+static bool register_may_be_inexact(const View *view, const Operand *operand, unsigned *scalars) {
+    Register reg = read_register(view, operand);
+    unsigned class = class_of(view, reg);
+    *scalars += reg.code < CODE_VGPR && class != CLASS_INLINE && operand->flags & OPTION_READ;
+    if (!reg.count)
+        return read_field(operand, view->instruction->words);
+    return class == CLASS_SYSTEM || reg.code != aligned_code(reg, class) || is_misaligned(view->target, operand, reg) ||
+           (reg.code < CODE_VGPR && reg.count > 2 && class != CLASS_SGPR);
+}
+
+bool may_be_inexact(const View *halves, unsigned count) {
+    const gfxmc_target *target = halves->target;
+    unsigned scalars = (effects_of(halves->form)->reads & (IMPLICIT_VCC | IMPLICIT_M0)) != 0;
+    for (const View *view = halves; view < halves + count; view++) {
+        const Layout *layout = view->layout;
+        Bits expected = blank_bits(view->form),
+             unused = bits_or(isa_patterns[layout->checked], isa_patterns[layout->spare]);
+        if (has_feature(target, FEATURE_FILL_UNUSED_SOURCES))
+            expected = bits_or(expected, isa_patterns[layout->filler]);
+        if (bits_differ(bits_in(view->instruction->words), expected, unused) ||
+            !meets_condition(target, view->form->condition))
+            return true;
+        for (unsigned i = 0; i < layout->positional_count; i++) {
+            const Operand *operand = operand_at(view, i);
+            scalars += operand->kind == OPERAND_LITERAL;
+            if (operand->kind == OPERAND_REGISTER && register_may_be_inexact(view, operand, &scalars))
+                return true;
+        }
+    }
+    unsigned rules = halves->layout->rules & (scalars < 2 ? ~(unsigned)RULE_CONSTANT_BUS : ~0U);
+    return rules && check_rules(halves, count, rules).kind;
+}
+
+static bool assembles(const gfxmc_target *target, const char *text, unsigned size, gfxmc_instruction *out) {
+    return gfxmc_parse(target, text, out, NULL) && out->size == size;
+}
+
+static char *emit_words(char *out, const uint32_t *words, unsigned count, const char separator[2],
+                        size_t separator_size) {
+    for (unsigned i = 0; i < count; i++)
+        out = emit_hex(i ? (char *)memcpy(out, separator, separator_size) + separator_size : out, words[i]);
+    return out;
+}
+
+/* Appends to `text`, which ends at `end`, what it needs. False if nothing helps. */
+static bool complete(const gfxmc_target *target, const gfxmc_instruction *instruction, char *text, char *end) {
+    gfxmc_instruction again;
+    *end = 0;
+    if (!assembles(target, text, instruction->size, &again)) {
+        end = EMIT(end, " unchecked");
+        *end = 0;
+        if (!assembles(target, text, instruction->size, &again))
+            return false;
+    }
+    unsigned count = 0;
+    for (unsigned i = 0; i < instruction->size / 4U; i++) {
+        again.words[i] ^= instruction->words[i];
+        count = again.words[i] ? i + 1 : count;
+    }
+    if (count)
+        *EMIT(emit_words(EMIT(end, " flip_bits:["), again.words, count, ",", 1), "]") = 0;
+    return !count || assembles(target, text, instruction->size, &again);
+}
+
+char *make_exact(const gfxmc_target *target, const gfxmc_instruction *instruction, char *text, char *end) {
+    char plain[GFXMC_MAX_TEXT];
+    size_t size = gfxmc_print(target, instruction, NULL, plain);
+    if (!meets_condition(target, isa_forms[instruction->form].condition))
+        size -= sizeof " unchecked" - 1;
+    if (complete(target, instruction, plain, plain + size))
+        return (char *)memcpy(end, plain + size, strlen(plain + size)) + strlen(plain + size);
+    return emit_words(EMIT(text, ".long "), instruction->words, instruction->size / 4U, ", ", 2);
+}

@@ -1,0 +1,305 @@
+/* From an instruction to its text, as LLVM spells it. */
+#include "core/constants.h"
+#include "core/emit.h"
+#include "core/exact.h"
+#include "core/image.h"
+#include "core/names.h"
+#include "core/notation.h"
+#include "core/rules.h"
+
+static char *emit_symbol(const Printer *printer, char *out) {
+    return (char *)memcpy(out, printer->options->symbol, printer->options->symbol_size) + printer->options->symbol_size;
+}
+
+static bool has_symbol(const Printer *printer) {
+    return printer->options && printer->options->symbol;
+}
+
+/* Whether this repeats text that was just assembled, where LLVM's spelling need not give the bits again. */
+static bool is_echo(const Printer *printer, const View *view) {
+    return view->instruction->spelling & SPELT_IN_TEXT && !(printer->options && printer->options->exact);
+}
+
+/* The text of a code is at most 24 bytes. */
+ALWAYS_INLINE char *emit_code(char *out, const Code *code) {
+    memcpy(out, isa_text + code->text, 32);
+    return out + text_size(code->text);
+}
+
+/* ---- Constants ---- */
+
+static char *emit_forced(char *out, unsigned spelling, uint64_t value) {
+    out = spelling & SPELT_LIT64 ? EMIT(out, "lit64(") : EMIT(out, "lit(");
+    return EMIT(emit_hex(out, value), ")");
+}
+
+/* A literal that plain text would give as an inline constant, or in the other size, is wrapped in lit() or lit64(). */
+static char *print_long_literal(Printer *printer, char *out, const View *view, const Operand *operand) {
+    unsigned spelling = view->instruction->spelling, forced = spelling & (SPELT_LIT | SPELT_LIT64);
+    uint64_t literal = read_literal(view), value = literal_value(view, operand);
+    bool is_double = operand->constants == CONSTANTS_F64, has_long = has_feature(view->target, FEATURE_64_BIT_LITERALS);
+    printer->doubtful |= has_long;
+    if (forced)
+        return emit_forced(out, forced, literal);
+    if (operand->flags & OPTION_LONG_LITERAL)
+        return literal >> 32 == 0 && literal ? emit_forced(out, SPELT_LIT64, literal)
+                                             : emit_hex(out, (uint32_t)literal ? literal : literal >> 32);
+    if (literal_size(view) == 8) {
+        bool is_implied = view->layout->size == 4 && !inline_code(view->target, operand->constants, literal) &&
+                          (is_double ? literal >> 32 && (uint32_t)literal && (int64_t)literal >> 31 != -1
+                                     : literal >> 32 || spelling & SPELT_IN_TEXT);
+        return is_implied ? emit_hex(out, literal) : emit_forced(out, SPELT_LIT64, literal);
+    }
+    if (inline_code(view->target, operand->constants, literal))
+        return is_double && has_long && literal ? emit_hex(out, value) : emit_forced(out, SPELT_LIT, literal);
+    return emit_hex(out, has_long && !is_double && spelling & SPELT_NEGATIVE ? (uint64_t)(int32_t)literal : literal);
+}
+
+static char *print_literal(Printer *printer, char *out, const View *view, const Operand *operand) {
+    Constants type = operand->constants;
+    if (has_symbol(printer))
+        return emit_symbol(printer, out);
+    if (is_64_bit(type))
+        return print_long_literal(printer, out, view, operand);
+    unsigned spelling = view->instruction->spelling;
+    uint32_t literal = (uint32_t)read_literal(view), shown = is_16_bit(type) ? literal & UINT16_MAX : literal;
+    int64_t extended = is_16_bit(type) ? (int16_t)shown : (int32_t)shown;
+    printer->doubtful |= shown != literal || literal_size(view) == 8;
+    if (spelling & (SPELT_LIT | SPELT_LIT64))
+        return emit_forced(out, spelling, spelling & SPELT_NEGATIVE ? (uint64_t)extended : literal);
+    unsigned code = inline_code(view->target, type, shown);
+    if (code && operand->flags & OPTION_NO_INLINE)
+        return code < CODE_HALF ? emit_code(out, &view->codes[0][code]) : emit_hex(out, shown);
+    if (code && operand->kind == OPERAND_REGISTER)
+        return emit_forced(out, SPELT_LIT, shown);
+    if (code && operand->flags & OPTION_AS_INTEGER)
+        return emit_code(out, &view->codes[0][code]);
+    return emit_hex(out, type == CONSTANTS_BF16 && spelling & SPELT_NEGATIVE ? (uint32_t)extended : shown);
+}
+
+/* ---- Registers ---- */
+
+static char *print_tuple(char *out, const View *view, Register reg, unsigned class) {
+    unsigned first = aligned_code(reg, class);
+    if (class == CLASS_SGPR && first > CODE_VCC) {
+        first -= target_property(view->target, PROPERTY_FIRST_TTMP);
+        out = EMIT(out, "ttmp");
+    } else {
+        *out++ = "sva"[first / 256];
+    }
+    out = EMIT(emit_unsigned(EMIT(out, "["), first % 256), ":");
+    return EMIT(emit_unsigned(out, first % 256 + reg.count - 1), "]");
+}
+
+ALWAYS_INLINE char *print_unmarked(Printer *printer, char *out, const View *view, const Operand *operand,
+                                   Register reg) {
+    const Code *code = &view->codes[reg.count > 1][reg.code];
+    if (LIKELY(reg.count - 1U < 2 && reg.code != CODE_INVERSE_TAU && code->class != CLASS_LITERAL))
+        return emit_code(out, code);
+    if (!reg.count)
+        return EMIT(out, "off");
+    if (code->class == CLASS_LITERAL)
+        return print_literal(printer, out, view, operand);
+    if (code->class & (CLASS_SGPR | VECTOR_REGISTERS))
+        return print_tuple(out, view, reg, code->class);
+    return emit_code(out, &view->codes[is_64_bit(operand->constants)][reg.code]);
+}
+
+/* A minus sign before a number would change the number, so a negated constant is written neg(...). */
+static char *print_marked(Printer *printer, char *out, const View *view, const Operand *operand, Register reg) {
+    bool is_abs = reg.marks & GFXMC_ABS, is_neg = reg.marks & GFXMC_NEG;
+    bool is_call = is_neg && !is_abs && class_of(view, reg) & (CLASS_INLINE | CLASS_LITERAL);
+    out = reg.marks & GFXMC_SEXT ? EMIT(out, "sext(") : is_call ? EMIT(out, "neg(") : is_neg ? EMIT(out, "-") : out;
+    out = print_unmarked(printer, is_abs ? EMIT(out, "|") : out, view, operand, reg);
+    out = reg.marks & GFXMC_LOW_HALF ? EMIT(out, ".l") : reg.marks & GFXMC_HIGH_HALF ? EMIT(out, ".h") : out;
+    return is_abs ? EMIT(out, "|") : is_call || reg.marks & GFXMC_SEXT ? EMIT(out, ")") : out;
+}
+
+static char *print_address(Printer *printer, char *out, const View *view, const Operand *operand) {
+    AddressShape shape = address_shape(view, operand);
+    out = shape.length > 1 ? EMIT(out, "[") : out;
+    for (unsigned i = 0; i < shape.length; i++)
+        out = print_unmarked(printer, i ? EMIT(out, ", ") : out, view, operand,
+                             read_address(view, operand, i, shape.counts[i]));
+    printer->doubtful = true; /* the list may leave bytes unused */
+    return shape.length > 1 ? EMIT(out, "]") : out;
+}
+
+static char *print_export(Printer *printer, char *out, const View *view, unsigned index) {
+    const Operand *operand = operand_at(view, index);
+    printer->doubtful = true; /* `off` hides its field */
+    return print_unmarked(printer, out, view, operand, read_export(view, index));
+}
+
+/* ---- Numbers ---- */
+
+static char *print_number(Printer *printer, char *out, const View *view, const Operand *operand, int64_t value) {
+    unsigned flags = operand->flags;
+    printer->doubtful |= (flags & OPTION_POSITIVE && flags & OPTION_SIGNED && value > operand->mask / 2) ||
+                         (operand->most && value > operand->most);
+    if (flags & OPTION_HEX)
+        return value < 0 ? emit_hex(EMIT(out, "-"), (uint64_t)-value) : emit_hex(out, (uint64_t)value);
+    if (flags & OPTION_EITHER && view->instruction->spelling & SPELT_NEGATIVE)
+        value = (int16_t)value;
+    bool is_small = flags & OPTION_HEX_ABOVE_TEN ? value <= 10 : operand->keyword || (value >= -16 && value <= 64);
+    return is_small || flags & OPTION_DECIMAL ? emit_signed(out, value) : emit_hex(out, (uint32_t)value);
+}
+
+static char *print_immediate(Printer *printer, char *out, const View *view, unsigned index) {
+    const Operand *operand = operand_at(view, index);
+    int64_t number = read_number(operand, view->instruction->words);
+    unsigned value = (unsigned)number;
+    switch ((OperandKind)operand->kind) {
+    case OPERAND_LITERAL:
+        printer->doubtful |= operand->flags & OPTION_UNSIGNED;
+        return print_literal(printer, out, view, operand);
+    case OPERAND_ADDRESS:
+        return print_address(printer, out, view, operand);
+    case OPERAND_EXPORT:
+        return print_export(printer, out, view, index);
+    case OPERAND_NAME:
+        return emit_name(out, name_for(view->target, operand->names, value), value);
+    case OPERAND_ATTRIBUTE:
+        return print_attribute(printer, out, value);
+    case OPERAND_WAITCNT:
+        return print_counters(printer, out, NAMES_WAITCNT, value);
+    case OPERAND_DEPCTR:
+        return print_counters(printer, out, NAMES_DEPCTR, value);
+    case OPERAND_DELAY:
+        return print_delay(printer, out, value);
+    case OPERAND_HWREG:
+        return print_hwreg(printer, out, value);
+    case OPERAND_MESSAGE:
+        return print_message(printer, out, value);
+    case OPERAND_GPR_INDEX:
+        return print_gpr_index(printer, out, value);
+    case OPERAND_VERSION:
+        return view->instruction->spelling & SPELT_IN_TEXT ? emit_hex(out, value) : print_version(printer, out, value);
+    default:
+        if (operand->kind == OPERAND_BRANCH && has_symbol(printer))
+            return emit_symbol(printer, out);
+        return print_number(printer, out, view, operand, number);
+    }
+}
+
+/* ---- Modifiers ---- */
+
+static char *emit_elements(char *out, unsigned value, unsigned width, unsigned count) {
+    for (unsigned i = 0; i < count; i++, value >>= width) {
+        *out++ = i ? ',' : '[';
+        *out++ = (char)('0' + (value & ((1U << width) - 1)));
+    }
+    return EMIT(out, "]");
+}
+
+static char *print_named_value(Printer *printer, char *out, const View *view, const Operand *operand, unsigned value) {
+    const Name *name = name_for(view->target, operand->names, value);
+    if (!name && operand->kind == OPERAND_HINT) {
+        bool is_system = modifier_value(view, KEYWORD_SCOPE) == SYSTEM_SCOPE;
+        name = name_for(view->target, operand->names, value | (is_system ? NEEDS_SYSTEM_SCOPE : BARS_SYSTEM_SCOPE));
+    }
+    printer->doubtful |= !name;
+    return name ? emit_name(out, name, name->value) : emit_hex(out, value);
+}
+
+static char *print_modifier(Printer *printer, char *out, const View *view, const Operand *operand, int64_t number) {
+    Keyword keyword = operand->keyword;
+    unsigned value = (unsigned)number;
+    bool is_choice = operand->names && is_table_of_choices(operand->names);
+    if (is_choice) {
+        const Name *choice = name_for(view->target, operand->names, value);
+        if (!choice) {
+            printer->doubtful = true;
+            return out;
+        }
+        keyword = choice->keyword;
+        number = value = value - choice->value + choice->first;
+    }
+    out = emit_text(EMIT(out, " "), isa_keywords[keyword].name);
+    ArgumentKind argument = isa_keywords[keyword].argument;
+    if (argument == ARGUMENT_FLAG)
+        return out;
+    *out++ = ':';
+    switch (argument) {
+    case ARGUMENT_BITS:
+        return emit_elements(out, value, 1, operand->count);
+    case ARGUMENT_QUAD:
+        return emit_elements(out, value, 2, 4);
+    case ARGUMENT_OCTET:
+        return emit_elements(out, value, 3, 8);
+    case ARGUMENT_NAME:
+        return print_named_value(printer, out, view, operand, value);
+    case ARGUMENT_FORMAT:
+        return print_buffer_format(printer, out, value);
+    default:
+        return operand->kind == OPERAND_SWIZZLE ? print_swizzle(printer, out, value)
+                                                : print_number(printer, out, view, operand, number);
+    }
+}
+
+static char *print_modifiers(Printer *printer, char *out, const View *view) {
+    for (unsigned i = view->layout->positional_count; i < view->layout->operand_count; i++) {
+        const Operand *operand = operand_at(view, i);
+        int64_t value = read_number(operand, view->instruction->words);
+        if (UNLIKELY(operand->flags & OPTION_AS_GIVEN) && is_echo(printer, view))
+            value = view->instruction->spelling & SPELT_GIVEN ? value | !operand->mask : 0;
+        if (value != operand->fallback || operand->flags & (OPTION_ALWAYS | OPTION_REQUIRED))
+            out = print_modifier(printer, out, view, operand, value);
+    }
+    return out;
+}
+
+/* ---- The whole instruction ---- */
+
+static bool is_shown(const View *view, const Operand *operand) {
+    bool is_omitted_zero = operand->kind == OPERAND_NUMBER &&
+                           (operand->flags & (OPTION_OPTIONAL | OPTION_ALWAYS)) == OPTION_OPTIONAL &&
+                           !read_field(operand, view->instruction->words);
+    return !(operand->flags & OPTION_UNWRITTEN) && !is_omitted_zero;
+}
+
+ALWAYS_INLINE char *print_half(Printer *printer, char *out, const View *view) {
+    const Layout *layout = view->layout;
+    const SuffixText *suffix =
+        suffix_text(UNLIKELY(layout->flags & LAYOUT_BARE) && is_echo(printer, view) ? SUFFIX_NONE : layout->suffix);
+    out = emit_text(out, isa_instructions[view->form->instruction].name);
+    memcpy(out, suffix->text, sizeof suffix->text);
+    out += suffix->size;
+    for (unsigned i = 0; i < layout->positional_count; i++) {
+        const Operand *operand = operand_at(view, i);
+        if (UNLIKELY(operand->flags & (OPTION_UNWRITTEN | OPTION_OPTIONAL)) && !is_shown(view, operand))
+            continue;
+        *out = i && !(operand->flags & OPTION_NO_COMMA) ? ',' : ' ';
+        out[1] = ' ';
+        out += 1 + (*out == ',');
+        if (UNLIKELY(operand->kind != OPERAND_REGISTER)) {
+            out = print_immediate(printer, out, view, i);
+            continue;
+        }
+        Register reg = read_register(view, operand);
+        out = UNLIKELY(reg.marks) ? print_marked(printer, out, view, operand, reg)
+                                  : print_unmarked(printer, out, view, operand, reg);
+    }
+    if (layout->flags & LAYOUT_INSISTS ||
+        bits_differ(bits_in(view->instruction->words), blank_bits(view->form), isa_patterns[layout->modifiers]))
+        out = print_modifiers(printer, out, view);
+    return out;
+}
+
+size_t gfxmc_print(const gfxmc_target *target, const gfxmc_instruction *instruction, const gfxmc_print_options *options,
+                   char *out) {
+    Printer printer = {target, options, false};
+    View halves[2];
+    halves[0] = view_as(target, instruction, &isa_forms[instruction->form]);
+    unsigned count = UNLIKELY(halves[0].layout->flags & LAYOUT_FIRST) ? view_halves(target, instruction, halves) : 1;
+    char *end = out;
+    for (unsigned i = 0; i < count; i++)
+        end = print_half(&printer, i ? EMIT(end, " :: ") : end, &halves[i]);
+    end -= end[-1] == ' '; /* a gap with nothing after it */
+    if (options && options->exact)
+        end = printer.doubtful || may_be_inexact(halves, count) ? make_exact(target, instruction, out, end) : end;
+    else if (UNLIKELY(!meets_condition(target, halves[0].form->condition)))
+        end = EMIT(end, " unchecked");
+    *end = 0;
+    return (size_t)(end - out);
+}

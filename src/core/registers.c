@@ -1,0 +1,170 @@
+/* Reading registers. */
+#include "core/names.h"
+#include "core/tokens.h"
+
+typedef enum File { FILE_SGPR = GFXMC_SGPR, FILE_VGPR = GFXMC_VGPR, FILE_AGPR = GFXMC_AGPR, FILE_TTMP, FILE_NONE } File;
+
+enum { BEYOND_ANY_FILE = 100000 };
+
+/* Moves past the letters before a register's number. */
+static File read_file(const char **at) {
+    const char *text = *at;
+    File file = *text == 'v' ? FILE_VGPR : *text == 's' ? FILE_SGPR : *text == 'a' ? FILE_AGPR : FILE_NONE;
+    if (UNLIKELY(file > FILE_VGPR)) {
+        if (memcmp(text, "ttmp", 4) == 0) {
+            *at += 4;
+            return FILE_TTMP;
+        }
+        *at += memcmp(text, "acc", 3) == 0 ? 2 : 0;
+    }
+    ++*at;
+    return file;
+}
+
+ALWAYS_INLINE const char *read_digits(const char *at, int64_t *number) {
+    for (*number = 0; char_is(*at, CHAR_DIGIT); at++)
+        *number = *number < BEYOND_ANY_FILE ? *number * 10 + (*at - '0') : *number;
+    return at;
+}
+
+static bool no_such_register(Parser *parser, const Token *token) {
+    return fail_with(parser, (Problem){.kind = PROBLEM_NO_SUCH_REGISTER, .at = token->at});
+}
+
+static bool check_tuple(Parser *parser, const Token *token, bool is_scalar, int64_t first, int64_t count) {
+    if (count < 1)
+        return fail_at(parser, token->at, "the first register of a range may not be after the last");
+    if (count > 12 && count != 16 && count != 32)
+        return fail_at(parser, token->at, "a tuple has 1 to 12, 16 or 32 registers");
+    if (is_scalar && first % (count > 2 ? 4 : 2))
+        return fail_with(parser, (Problem){.kind = PROBLEM_ALIGNMENT, .at = token->at, .least = count > 2 ? 4 : 2});
+    return true;
+}
+
+ALWAYS_INLINE bool number_register(Parser *parser, Token *token, File file, int64_t first, int64_t count) {
+    const gfxmc_target *target = parser->target;
+    bool is_scalar = file == FILE_SGPR || file == FILE_TTMP;
+    if (count != 1 && !check_tuple(parser, token, is_scalar, first, count))
+        return false;
+    int64_t base = file == FILE_TTMP ? target_property(target, PROPERTY_FIRST_TTMP) : file * CODE_VGPR;
+    int64_t end = first + count, limit = file == FILE_SGPR ? CODE_VCC : file == FILE_TTMP ? CODE_EXEC - base : 256;
+    token->class = is_scalar ? CLASS_SGPR : file == FILE_VGPR ? CLASS_VGPR : CLASS_AGPR;
+    int64_t last = file == FILE_VGPR && has_feature(target, FEATURE_1024_ADDRESSABLE_VGPRS) ? first : end - 1;
+    if (UNLIKELY(last >= limit || isa_codes[generation_of(target)][0][base + last].class != token->class))
+        return no_such_register(parser, token);
+    if (file != FILE_TTMP && end > parser->register_ends[file])
+        parser->register_ends[file] = (uint16_t)end;
+    token->kind = TOKEN_REGISTER;
+    token->value = base + first;
+    token->count = (uint8_t)count;
+    return true;
+}
+
+/* Compilers write plain numbers, so those are read here; anything else is an expression. */
+static bool read_index(Parser *parser, int64_t *index) {
+    const char *end = read_digits(parser->at, index);
+    if (end == parser->at || (*end != ':' && *end != ']') || (*parser->at == '0' && end > parser->at + 1))
+        return read_bounded(parser, "a register's number", 0, BEYOND_ANY_FILE, index);
+    parser->at = end;
+    return true;
+}
+
+static bool read_range(Parser *parser, int64_t *first, int64_t *count) {
+    int64_t last;
+    if (!read_index(parser, first))
+        return false;
+    last = *first;
+    if ((take(parser, ':') && !read_index(parser, &last)) || !(take(parser, ']') || expect(parser, ']')))
+        return false;
+    *count = last - *first + 1;
+    return true;
+}
+
+ALWAYS_INLINE Found read_numbered_register(Parser *parser, Token *token) {
+    const char *at = parser->at;
+    File file = read_file(&at);
+    int64_t first, count = 1;
+    if (file == FILE_NONE)
+        return NOT_FOUND;
+    bool is_range = !char_is(*at, CHAR_DIGIT);
+    if (is_range) {
+        at = skip_blanks(at);
+        if (*at != '[')
+            return NOT_FOUND;
+        parser->at = at + 1;
+        if (!read_range(parser, &first, &count))
+            return FOUND_WRONG;
+        at = parser->at;
+    } else {
+        at = read_digits(at, &first);
+    }
+    if (UNLIKELY(char_is(*at, CHAR_NAME))) {
+        bool is_half = at[0] == '.' && (at[1] == 'l' || at[1] == 'h') && !char_is(at[2], CHAR_NAME);
+        if (!is_half && !is_range)
+            return NOT_FOUND;
+        token->marks |= !is_half ? 0 : at[1] == 'l' ? GFXMC_LOW_HALF : GFXMC_HIGH_HALF;
+        at += is_half ? 2 : 0;
+    }
+    parser->at = at;
+    return number_register(parser, token, file, first, count) ? FOUND : FOUND_WRONG;
+}
+
+bool name_register(Parser *parser, const Word *word, Span name, Token *token) {
+    const NamedRegister *named = &isa_named_registers[word->named_register];
+    while (named->class && !(named->generations >> generation_of(parser->target) & 1))
+        named = &isa_named_registers[named->next];
+    if (!named->class || !meets_condition(parser->target, named->condition))
+        return no_such_register(parser, token);
+    parser->at = name.at + name.size;
+    token->kind = TOKEN_REGISTER;
+    token->value = named->code;
+    token->class = named->class;
+    token->count = named->count;
+    return true;
+}
+
+static bool read_listed_register(Parser *parser, Token *token) {
+    Span name = peek_name(parser);
+    *token = (Token){.at = name.at};
+    Found found = read_numbered_register(parser, token);
+    if (found == NOT_FOUND) {
+        const Word *word = name.size && name.size <= LONGEST_WORD ? find_word(name.at, name.size) : NULL;
+        if (!word || !word->named_register)
+            return fail_at(parser, name.at, "expected a register");
+        found = name_register(parser, word, name, token) ? FOUND : FOUND_WRONG;
+    }
+    return found == FOUND &&
+           ((token->count <= 1 && !token->marks) || fail_at(parser, name.at, "a list holds single registers"));
+}
+
+/* [s0,s1,s2,s3] is s[0:3], and [exec_lo,exec_hi] is exec. */
+static bool read_register_list(Parser *parser, Token *token) {
+    Token first, next;
+    int64_t count = 1;
+    if (!read_listed_register(parser, &first))
+        return false;
+    for (; take(parser, ','); count++) {
+        if (!read_listed_register(parser, &next))
+            return false;
+        if ((next.class != first.class && next.class != CLASS_EXEC_HI) || next.value != first.value + count ||
+            !first.count)
+            return fail_at(parser, next.at, "the registers of a list must follow one another");
+    }
+    bool is_named = !(first.class & (CLASS_SGPR | VECTOR_REGISTERS));
+    if (!expect(parser, ']') || (count > 1 && !check_tuple(parser, token, first.value < CODE_VGPR, first.value, count)))
+        return false;
+    if (is_named && count > 2)
+        return no_such_register(parser, token);
+    token->kind = TOKEN_REGISTER;
+    token->value = first.value;
+    token->class = first.class;
+    token->count = (uint8_t)(first.count * count);
+    return true;
+}
+
+Found read_register_token(Parser *parser, Token *token) {
+    if (*parser->at != '[')
+        return read_numbered_register(parser, token);
+    parser->at++;
+    return read_register_list(parser, token) ? FOUND : FOUND_WRONG;
+}

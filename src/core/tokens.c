@@ -1,0 +1,198 @@
+#include "core/tokens.h"
+
+#include "core/names.h"
+#include "core/notation.h"
+
+static bool read_notation(Parser *parser, const Operand *operand, int64_t *out) {
+    switch (operand->kind) {
+    case OPERAND_ATTRIBUTE:
+        return read_attribute(parser, out);
+    case OPERAND_WAITCNT:
+        return read_counters(parser, NAMES_WAITCNT, out);
+    case OPERAND_DEPCTR:
+        return read_counters(parser, NAMES_DEPCTR, out);
+    case OPERAND_DELAY:
+        return read_delay(parser, out);
+    case OPERAND_HWREG:
+        return read_hwreg(parser, out);
+    case OPERAND_MESSAGE:
+        return read_message(parser, out);
+    case OPERAND_GPR_INDEX:
+        return read_gpr_index(parser, out);
+    case OPERAND_VERSION:
+        return read_version(parser, out);
+    default:
+        return read_name(parser, operand->names, out);
+    }
+}
+
+static const Word *word_at(Span name) {
+    return name.size - 1 < LONGEST_WORD ? find_word(name.at, name.size) : NULL;
+}
+
+static bool read_number_token(Parser *parser, Token *token, bool primary_only) {
+    Value value;
+    if (!read_value(parser, primary_only, &value))
+        return false;
+    token->kind = (uint8_t)value.kind;
+    token->value = value.bits;
+    token->symbolic = value.symbolic;
+    return true;
+}
+
+static Found read_any_register(Parser *parser, Token *token) {
+    Span name = peek_name(parser);
+    Found found = read_register_token(parser, token);
+    const Word *word = found == NOT_FOUND ? word_at(name) : NULL;
+    if (word && word->named_register)
+        return name_register(parser, word, name, token) ? FOUND : FOUND_WRONG;
+    return found;
+}
+
+/* A register or a number, in lit() or not. */
+static bool read_marked_core(Parser *parser, Token *token, bool between_bars) {
+    token->spelling = accept_call(parser, "lit") ? SPELT_LIT : accept_call(parser, "lit64") ? SPELT_LIT64 : 0;
+    if (token->spelling)
+        return read_number_token(parser, token, false) && expect(parser, ')');
+    Found found = read_any_register(parser, token);
+    return found == NOT_FOUND ? read_number_token(parser, token, between_bars) : found == FOUND;
+}
+
+/* A minus sign is a mark only before a register or an absolute value. Before a number it is the number's. */
+static bool accept_minus_mark(Parser *parser) {
+    if (*parser->at != '-')
+        return false;
+    Parser ahead = {.target = parser->target, .at = skip_blanks(parser->at + 1)};
+    Token ignored = {0};
+    bool is_mark = *ahead.at == '|' || (!char_is(*ahead.at, CHAR_DIGIT) &&
+                                        (accept_call(&ahead, "abs") || read_any_register(&ahead, &ignored)));
+    parser->at += is_mark;
+    return is_mark;
+}
+
+/* -|x|, neg(abs(x)), sext(x), lit(x), or just an expression. */
+static bool read_marked(Parser *parser, Token *token) {
+    if (accept_call(parser, "sext")) {
+        token->marks = GFXMC_SEXT;
+        return read_marked_core(parser, token, false) && expect(parser, ')');
+    }
+    bool minus = accept_minus_mark(parser), neg = !minus && accept_call(parser, "neg");
+    bool bars = take(parser, '|'), abs = !bars && accept_call(parser, "abs");
+    token->marks = (uint8_t)((minus || neg ? GFXMC_NEG : 0) | (bars || abs ? GFXMC_ABS : 0));
+    if (!read_marked_core(parser, token, bars))
+        return false;
+    if (token->marks && token->kind == TOKEN_SYMBOLIC)
+        return fail_at(parser, token->at, "neg and abs need a register, or a number that is known here");
+    return (!bars || expect(parser, '|')) && (!abs || expect(parser, ')')) && (!neg || expect(parser, ')'));
+}
+
+static bool read_address_list(Parser *parser, Operands *operands, Token *token) {
+    parser->at++;
+    token->kind = TOKEN_LIST;
+    do {
+        Token *element = &operands->list[token->count];
+        parser->at = skip_blanks(parser->at);
+        if (token->count++ == MAX_ADDRESSES)
+            return fail_at(parser, parser->at, "a list holds at most 13 addresses");
+        *element = (Token){.at = parser->at};
+        Found found = read_register_token(parser, element);
+        if (found != FOUND)
+            return found == NOT_FOUND && fail_at(parser, element->at, "expected a VGPR");
+    } while (take(parser, ','));
+    if (token->count == 1)
+        *token = operands->list[0];
+    return expect(parser, ']');
+}
+
+static bool takes_off(const Layout *layout) {
+    unsigned classes = 0;
+    for (unsigned i = 0; i < layout->positional_count; i++)
+        classes |= isa_operands[isa_operand_lists[layout->operands + i]].classes;
+    return classes & CLASS_OFF;
+}
+
+typedef enum Read { READ_FAILED, READ_POSITIONAL, READ_MODIFIER } Read;
+
+static Read positional_if(bool ok) {
+    return ok ? READ_POSITIONAL : READ_FAILED;
+}
+
+/* A word is a modifier if a colon follows it, or if it is a flag that stands where no operand can. Anywhere else
+ * it is a register or a symbol, so programs may have labels such as `done`. */
+static Read read_word(Parser *parser, Operands *operands, const Layout *layout, bool among_operands, Token *token) {
+    Span name = peek_name(parser);
+    const char *next = skip_blanks(name.at + name.size);
+    const Word *word = word_at(name);
+    bool has_argument = next[0] == ':' && next[1] != ':', is_on = true;
+    if (!word && !among_operands && name.size > 2 && memcmp(name.at, "no", 2) == 0) {
+        word = word_at((Span){name.at + 2, name.size - 2});
+        is_on = false;
+    }
+    bool is_flag = word && word->keyword && isa_keywords[word->keyword].argument == ARGUMENT_FLAG;
+    if (has_argument || (is_flag && !among_operands)) {
+        if (!word || !word->keyword || (has_argument && (is_flag || !is_on)))
+            return positional_if(fail_with(parser, (Problem){.kind = PROBLEM_UNKNOWN_MODIFIER, .at = name.at}));
+        parser->at = next;
+        return read_modifier(parser, operands, word->keyword, name.at, is_on) ? READ_MODIFIER : READ_FAILED;
+    }
+    if (word && word->named_register && is_on)
+        return positional_if(name_register(parser, word, name, token));
+    if (SPAN_IS(name, "off") && takes_off(layout)) {
+        parser->at = next;
+        token->kind = TOKEN_REGISTER;
+        token->class = CLASS_OFF;
+        return READ_POSITIONAL;
+    }
+    return positional_if(*next == '(' ? read_marked(parser, token) : read_number_token(parser, token, false));
+}
+
+ALWAYS_INLINE Read read_operand(Parser *parser, Operands *operands, const Layout *layout, bool after_comma,
+                                Token *token) {
+    unsigned index = operands->positional_count;
+    char first = *parser->at;
+    if (index < layout->positional_count) {
+        const Operand *expected = &isa_operands[isa_operand_lists[layout->operands + index]];
+        if (UNLIKELY(expected->kind >= OPERAND_NAME))
+            return positional_if(read_notation(parser, expected, &token->value));
+        if (UNLIKELY(first == '[' && expected->kind == OPERAND_ADDRESS && generation_of(parser->target) >= GFX10))
+            return positional_if(read_address_list(parser, operands, token));
+    }
+    if (char_is(first, CHAR_DIGIT))
+        return positional_if(read_number_token(parser, token, false));
+    bool among_operands = index < layout->positional_count && (after_comma || !index);
+    bool is_a16 = first == 'a' && !among_operands && find_word(parser->at, 3); /* the flag, not the AGPR */
+    Found found = UNLIKELY(is_a16) && peek_name(parser).size == 3 ? NOT_FOUND : read_register_token(parser, token);
+    if (LIKELY(found != NOT_FOUND))
+        return positional_if(found == FOUND);
+    if (!char_is(first, CHAR_NAME_START))
+        return positional_if(read_marked(parser, token));
+    return read_word(parser, operands, layout, among_operands, token);
+}
+
+bool read_operands(Parser *parser, Operands *operands) {
+    const Layout *layout = &isa_layouts[isa_forms[*operands->candidates].layout];
+    operands->positional_count = operands->modifier_count = 0;
+    operands->unchecked = operands->flips = false;
+    for (bool after_comma = false;; after_comma = take(parser, ',')) {
+        const char *at = parser->at = skip_blanks(parser->at);
+        if (at_statement_end(at) || (at[0] == ':' && at[1] == ':')) {
+            operands->end = at;
+            return true;
+        }
+        Token *token = &operands->positional[operands->positional_count];
+        *token = (Token){.at = at};
+        Read read = read_operand(parser, operands, layout, after_comma, token);
+        if (read != READ_POSITIONAL) {
+            if (read == READ_FAILED)
+                return false;
+            continue;
+        }
+        token->end = parser->at;
+        /* The old syntax of typed buffers has the format before the last operand. */
+        if (UNLIKELY(operands->modifier_count) &&
+            (operands->modifier_count > 1 || isa_keywords[operands->modifiers->keyword].slot != KEYWORD_FORMAT))
+            return fail_with(parser, (Problem){.kind = PROBLEM_UNKNOWN_MODIFIER, .at = at});
+        if (UNLIKELY(++operands->positional_count == MAX_POSITIONAL))
+            return fail_at(parser, at, "too many operands");
+    }
+}

@@ -1,0 +1,56 @@
+/* An instruction's operands as they were written. They are read once; the form is chosen afterwards. */
+#ifndef GFXMC_CORE_TOKENS_H
+#define GFXMC_CORE_TOKENS_H
+
+#include "core/cursor.h"
+#include "core/image.h"
+
+enum { MAX_POSITIONAL = 8, MAX_MODIFIERS = 16 };
+
+typedef enum TokenKind {
+    TOKEN_INTEGER = VALUE_INTEGER,
+    TOKEN_REAL = VALUE_REAL,
+    TOKEN_SYMBOLIC = VALUE_SYMBOLIC,
+    TOKEN_REGISTER,
+    TOKEN_LIST,   /* of an image's addresses; `count` of them are in Operands.list */
+    TOKEN_NAME,   /* a modifier's argument that is a name; `value` is its length, and it ends at `end` */
+    TOKEN_PATTERN /* offset:swizzle(...) */
+} TokenKind;
+
+typedef struct Token {
+    const char *at, *end;
+    int64_t value; /* a register's code, or a number's bits */
+    uint32_t symbolic;
+    uint16_t class;
+    uint8_t kind;
+    uint8_t count;    /* registers; 0 for `off`, and for null and others that serve for any number */
+    uint8_t marks;    /* GFXMC_NEG and the like */
+    uint8_t spelling; /* SPELT_LIT or SPELT_LIT64 */
+    uint8_t keyword;
+} Token;
+
+typedef struct Operands {
+    const char *mnemonic_at, *end;
+    const Mnemonic *mnemonic;
+    const uint16_t *candidates;
+    Suffix suffix;
+    unsigned positional_count, modifier_count;
+    bool unchecked, flips; /* gfxmc's own modifiers were given */
+    uint32_t flipped[GFXMC_MAX_SIZE / 4];
+    Token positional[MAX_POSITIONAL], modifiers[MAX_MODIFIERS], list[MAX_ADDRESSES];
+} Operands;
+
+/* Reads up to the end of the statement, or to `::`. The first candidate form says which notations to expect. */
+bool read_operands(Parser *parser, Operands *operands);
+
+/* registers.c */
+typedef enum Found { NOT_FOUND, FOUND, FOUND_WRONG } Found;
+
+/* v1, s[2:3], v0.l, ttmp4, [s0,s1] or a named register; NOT_FOUND leaves the parser where it was. */
+Found read_register_token(Parser *parser, Token *token);
+bool name_register(Parser *parser, const Word *word, Span name, Token *token);
+
+/* modifiers.c: the parser stands after the keyword. */
+bool read_modifier(Parser *parser, Operands *operands, Keyword keyword, const char *at, bool is_on);
+
+#endif

@@ -1,0 +1,178 @@
+#include "gen/forms.h"
+
+#include <inttypes.h>
+
+#include "gen/output.h"
+#include "gen/pool.h"
+#include "gen/syntax.h"
+
+/* A `form` line, or a `variant` line, which has no format or syntax. */
+typedef struct Recipe {
+    const Line *line;
+    Syntax syntax;
+    Clause clause;
+} Recipe;
+
+static const Line *description;
+static LIST(Recipe) variants, recipes;
+static Forms forms;
+static Names table_names;
+
+static Pool pattern_pool = {.declaration = "Bits isa_patterns"};
+static Pool operand_list_pool = {.declaration = "uint16_t isa_operand_lists"};
+static Pool layout_pool = {.declaration = "Layout isa_layouts"};
+static Pool effects_pool = {.declaration = "Effects isa_effects"};
+static Pool instruction_pool = {.declaration = "Instruction isa_instructions"};
+static Pool form_pool = {.declaration = "Form isa_forms"};
+static Pool operation_pool; /* only numbers the operations */
+
+static unsigned pattern(Bits bits) {
+    return pool_add(&pattern_pool, format("{{%#" PRIx64 ",%#" PRIx64 "}}", bits.half[0], bits.half[1]), 1);
+}
+
+static const char *implicit_registers(const Names *names) {
+    const char *text = "0";
+    for (int i = 0; i < names->count; i++)
+        text = format("%s|IMPLICIT_%s", text, constant_name(names->items[i]));
+    return text;
+}
+
+/* A row that names a former row shares its operation, and so do the rows that name it in turn. */
+static const char *first_name_of(const Instruction *instruction) {
+    static LIST(Instruction) successors;
+    const char *name = instruction->formerly ? instruction->formerly : instruction->row_name;
+    bool listed = !instruction->formerly;
+    EACH_ITEM(const Instruction, earlier, successors) {
+        listed |= same(earlier->row_name, instruction->row_name);
+        if (same(earlier->row_name, name))
+            name = earlier->formerly;
+    }
+    if (!listed)
+        *LIST_ADD(successors) = (Instruction){.row_name = instruction->row_name, .formerly = name};
+    return name;
+}
+
+static unsigned add_instruction(const Instruction *instruction, const Scope *scope) {
+    const char *effects = format("{%#" PRIx64 ",TABLE_%s,%s,%s}", traits_of(scope), scope->table,
+                                 implicit_registers(&instruction->reads), implicit_registers(&instruction->writes));
+    return pool_add(&instruction_pool,
+                    format("{%u,%u,%u}", intern_text(instruction->name), pool_add(&effects_pool, effects, 1),
+                           pool_add(&operation_pool, first_name_of(instruction), 1)),
+                    1);
+}
+
+static unsigned add_layout(const Layout *layout, const Format *encoding, const Options *options, const Scope *scope) {
+    const char *suffix = option_value(options, "suffix", scope), *also = option_value(options, "also", scope);
+    const char *half = option_value(options, "half", scope);
+    suffix = constant_name(suffix ? suffix : "e32");
+    Bits value = layout->value;
+    value.half[0] &= ~(uint64_t)UINT32_MAX; /* the first word, with the opcode, stands in the form */
+    const char *bits =
+        format(".value=%u,.fixed=%u,.checked=%u,.spare=%u,.marks=%u,.modifiers=%u,.filler=%u", pattern(value),
+               pattern(layout->fixed), pattern(bits_or(layout->fixed, layout->checked)), pattern(layout->spare),
+               pattern(layout->marks), pattern(layout->modifiers), pattern(layout->filler));
+    const char *text = format(
+        "{%s,.operands=%u,.operand_count=%u,.positional_count=%u,.written_count=%u,.optional_count=%u,"
+        ".size=%d,.rules=%s,"
+        ".flags=%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|%d*LAYOUT_BARE|%s%s,.suffix=SUFFIX_%s,.suffixes=1<"
+        "<SUFFIX_NONE|1<<SUFFIX_%s|1<<SUFFIX_%s,.format=%u}",
+        bits, pool_add_numbers(&operand_list_pool, layout->operands, layout->operand_count), layout->operand_count,
+        layout->positional_count, layout->written_count, layout->optional_count, encoding->size, layout->rules,
+        layout->insists, layout->named, layout->branches, option_value(options, "echoed-bare", scope) != NULL,
+        half ? "LAYOUT_" : "0", half ? constant_name(half) : "",
+        option_value(options, "shown", scope) ? suffix
+        : option_value(options, "gap", scope) ? "GAP"
+                                              : "NONE",
+        suffix, also ? constant_name(also) : suffix, intern_text(encoding->title));
+    return pool_add(&layout_pool, text, 1);
+}
+
+/* Adds the line's tags and features to the scope, if the line applies to it. */
+static bool follow(const Recipe *recipe, Scope *scope) {
+    if (!terms_hold(&recipe->clause.when, scope))
+        return false;
+    EACH_ITEM(const Option, option, recipe->clause.options)
+    if (!lists("-,suffix,also,shown,gap,echoed-bare,base,half", option->key) && terms_hold(&option->when, scope) &&
+        !apply_attribute(scope, recipe->line, option->key))
+        fail(recipe->line, "'%s' is no tag, trait or feature", option->key);
+    return processors_meeting(&scope->condition) & processors_of(scope->generation);
+}
+
+static void add_form(const Instruction *instruction, const Recipe *recipe, Scope *scope) {
+    const Options *options = &recipe->clause.options;
+    const Format *encoding = find_format(description, recipe->line, recipe->line->words[2], scope->generation);
+    const char *base = option_value(options, "base", scope), *half = option_value(options, "half", scope);
+    int64_t opcode = instruction->opcode + (base ? to_number(recipe->line, base) : 0);
+    Layout layout = run_syntax(&recipe->syntax, encoding, scope, instruction->line, opcode);
+
+    Names spellings = {0};
+    EACH_ITEM(const char *, spelling, instruction->spellings)
+    *LIST_ADD(spellings) = *spelling;
+    if (instruction->long_alias && same(recipe->line->words[2], "VOP3"))
+        *LIST_ADD(spellings) = instruction->long_alias;
+    const char *text = format("{%#" PRIx32 ",%u,%u,%u,%d}", (uint32_t)layout.value.half[0],
+                              add_layout(&layout, encoding, options, scope), add_instruction(instruction, scope),
+                              intern_condition(&scope->condition), (int)opcode);
+    *LIST_ADD(forms) = (Form){.index = pool_add(&form_pool, text, 1),
+                              .line = instruction->line,
+                              .name = instruction->name,
+                              .spellings = spellings,
+                              .generation = scope->generation,
+                              .size = encoding->size,
+                              .is_second_half = half && same(half, "second"),
+                              .decodes = !set_has(scope->tags, (unsigned)find_tag("assemble-only")),
+                              .value = layout.value,
+                              .fixed = layout.fixed,
+                              .spare = layout.spare,
+                              .condition = scope->condition};
+}
+
+static void take_instruction(const Instruction *instruction) {
+    int before = forms.count;
+    EACH_ITEM(const Recipe, variant, variants) {
+        Scope varied = instruction->scope;
+        if (!follow(variant, &varied))
+            continue;
+        EACH_ITEM(const Recipe, recipe, recipes) {
+            if (!lists(recipe->line->words[1], varied.table))
+                continue;
+            Scope scope = varied;
+            if (follow(recipe, &scope))
+                add_form(instruction, recipe, &scope);
+        }
+    }
+    if (forms.count == before)
+        fail(instruction->line, "no processor of %s has a form of %s", generation_name(instruction->scope.generation),
+             instruction->name);
+}
+
+Forms make_forms(const Line *lines) {
+    description = lines;
+    EACH_STATEMENT (line, lines, "variant")
+        *LIST_ADD(variants) = (Recipe){.line = line, .clause = read_clause(line, 1, (Arguments){0})};
+    EACH_STATEMENT (line, lines, "form") {
+        Recipe recipe = {line, read_syntax(lines, line, word_at(line, 3)), read_clause(line, 4, (Arguments){0})};
+        *LIST_ADD(recipes) = recipe;
+    }
+    EACH_STATEMENT (line, lines, "roles") {
+        const char *names[MAX_WORDS];
+        for (int i = 0, count = split(word_at(line, 1), ',', names); i < count; i++)
+            *LIST_ADD(table_names) = names[i];
+    }
+    pattern((Bits){{0}});
+    pool_add(&form_pool, "{0}", 1); /* 0 ends a list of forms */
+    expand_rows(lines, take_instruction);
+    return forms;
+}
+
+void emit_forms(void) {
+    emit_id("typedef enum InstructionTable {");
+    for (int i = 0; i < table_names.count; i++)
+        emit_id("TABLE_%s, ", table_names.items[i]);
+    emit_id("TABLE_COUNT } InstructionTable;\nenum { FORM_COUNT = %u };\n", form_pool.size);
+    const Pool *pools[] = {&pattern_pool, &operand_list_pool, &layout_pool,
+                           &effects_pool, &instruction_pool,  &form_pool};
+    for (size_t i = 0; i < sizeof pools / sizeof(const Pool *); i++)
+        emit_pool(pools[i]);
+    emit_operands();
+}

@@ -1,0 +1,159 @@
+#include "gen/indexes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "gen/output.h"
+#include "gen/perfect_hash.h"
+#include "gen/pool.h"
+
+enum { MAX_CANDIDATES = 256 };
+
+typedef LIST(const Form *) FormList;
+
+static Pool candidate_pool = {.declaration = "uint16_t isa_candidates"};
+static Pool bucket_pool = {.declaration = "uint16_t isa_buckets"};
+
+static unsigned add_candidates(const Form *const *forms, int count) {
+    unsigned indexes[MAX_CANDIDATES + 1];
+    for (int i = 0; i < count; i++)
+        indexes[i] = forms[i]->index;
+    indexes[count] = 0;
+    return pool_add_numbers(&candidate_pool, indexes, (unsigned)count + 1);
+}
+
+static bool may_be(const Form *form, uint32_t word, uint32_t known) {
+    return !(((uint32_t)form->value.half[0] ^ word) & (uint32_t)form->fixed.half[0] & known);
+}
+
+static bool overlap(const Form *a, const Form *b) {
+    Condition both = a->condition;
+    for (int i = 0; i < FEATURE_WORDS; i++) {
+        both.needed[i] |= b->condition.needed[i];
+        both.barred[i] |= b->condition.barred[i];
+    }
+    return !bits_differ(a->value, b->value, bits_and(a->fixed, b->fixed)) &&
+           (processors_meeting(&both) & processors_of(a->generation));
+}
+
+/* Whether `general` would take every word of `special`, because it does not look at the bits that tell them apart. */
+static bool hides(const Form *general, const Form *special) {
+    Bits unseen = general->spare;
+    for (unsigned bit = (unsigned)general->size * 8; bit < 128; bit++)
+        set_put(unseen.half, bit, true);
+    return bits_any(bits_and(special->fixed, unseen));
+}
+
+/* The forms of one instruction may overlap, and are tried in order. So may an instruction and its own prefix. */
+static void insert_candidate(const Form **list, int *count, const Form *form) {
+    int at = *count;
+    for (int i = *count; i--;) {
+        if (!overlap(list[i], form))
+            continue;
+        bool is_prefix = list[i]->size != form->size && (hides(list[i], form) || hides(form, list[i]));
+        if (!same(list[i]->name, form->name) && !is_prefix)
+            fail(form->line, "on %s, %s has the same encoding as %s (%s:%d)", generation_name(form->generation),
+                 form->name, list[i]->name, list[i]->line->file, list[i]->line->number);
+        if (hides(list[i], form) && !hides(form, list[i]))
+            at = i;
+    }
+    if (*count == MAX_CANDIDATES)
+        fail(form->line, "more than %d forms share an opcode", MAX_CANDIDATES);
+    memmove((void *)(list + at + 1), (const void *)(list + at), (size_t)(*count - at) * sizeof(const Form *));
+    list[at] = form;
+    ++*count;
+}
+
+/* The second look-up takes the run of bits that every form of the group fixes and some fix differently. */
+static uint32_t add_group(const FormList *group) {
+    uint32_t common = (1U << ROOT_SHIFT) - 1, differing = 0;
+    for (int i = 0; i < group->count; i++) {
+        common &= (uint32_t)group->items[i]->fixed.half[0];
+        differing |= (uint32_t)(group->items[i]->value.half[0] ^ group->items[0]->value.half[0]);
+    }
+    uint32_t key = common & differing;
+    unsigned top = key ? 32 - (unsigned)__builtin_clz(key) : 0, shift = key ? (unsigned)__builtin_ctz(key) : 0;
+    if (top - shift > KEY_BITS)
+        shift = top - KEY_BITS;
+    uint32_t mask = (1U << (top - shift)) - 1;
+    unsigned buckets[1 << KEY_BITS];
+    for (uint32_t value = 0; value <= mask; value++) {
+        const Form *list[MAX_CANDIDATES];
+        int count = 0;
+        for (int i = 0; i < group->count; i++)
+            if (may_be(group->items[i], value << shift, mask << shift))
+                insert_candidate(list, &count, group->items[i]);
+        buckets[value] = add_candidates(list, count);
+    }
+    return pool_add_numbers(&bucket_pool, buckets, mask + 1) << 16 | shift << KEY_BITS | mask;
+}
+
+static void emit_decode_roots(const Forms *forms, int generation) {
+    FormList groups[ROOT_COUNT] = {{0}};
+    EACH_ITEM(const Form, form, *forms) {
+        if (form->generation != generation || !form->decodes)
+            continue;
+        if (form->is_second_half)
+            *LIST_ADD(groups[second_half_root((unsigned)form->size)]) = form;
+        for (uint32_t top = 0; top < 1U << (32 - ROOT_SHIFT) && !form->is_second_half; top++)
+            if (may_be(form, top << ROOT_SHIFT, UINT32_MAX << ROOT_SHIFT))
+                *LIST_ADD(groups[top]) = form;
+    }
+    emit("{");
+    for (int i = 0; i < ROOT_COUNT; i++)
+        emit("%#x,", add_group(&groups[i]));
+    emit("},\n");
+}
+
+typedef struct Spelling {
+    const char *text;
+    const Form *form;
+} Spelling;
+
+static int compare_spellings(const void *a, const void *b) {
+    const Spelling *x = a, *y = b;
+    int order = strcmp(x->text, y->text);
+    return order ? order : (x->form > y->form) - (x->form < y->form);
+}
+
+static const char *describe_mnemonic(const Spelling *spellings, int count) {
+    const char *text = "";
+    for (int generation = 0; generation < generation_count(); generation++) {
+        const Form *list[MAX_CANDIDATES];
+        int found = 0;
+        for (int i = 0; i < count && found < MAX_CANDIDATES; i++)
+            if (spellings[i].form->generation == generation && (!found || list[found - 1] != spellings[i].form))
+                list[found++] = spellings[i].form;
+        text = format("%s%u,", text, add_candidates(list, found));
+    }
+    return format("{%s}", text);
+}
+
+static void emit_mnemonics(const Forms *forms) {
+    LIST(Spelling) spellings = {0};
+    EACH_ITEM(const Form, form, *forms)
+    for (int i = 0; i < form->spellings.count; i++)
+        *LIST_ADD(spellings) = (Spelling){form->spellings.items[i], form};
+    if (!spellings.items)
+        fail(NULL, "there are no instructions");
+    qsort(spellings.items, (size_t)spellings.count, sizeof(Spelling), compare_spellings);
+    HashEntries entries = {0};
+    for (int first = 0, end = 0; first < spellings.count; first = end) {
+        while (end < spellings.count && same(spellings.items[end].text, spellings.items[first].text))
+            end++;
+        HashEntry entry = {spellings.items[first].text, describe_mnemonic(spellings.items + first, end - first)};
+        *LIST_ADD(entries) = entry;
+    }
+    emit_perfect_hash("Mnemonic", "mnemonic", &entries);
+}
+
+void emit_indexes(const Forms *forms) {
+    add_candidates(NULL, 0); /* the empty list comes first */
+    emit("const uint32_t isa_decode_roots[][ROOT_COUNT] = {\n");
+    for (int generation = 0; generation < generation_count(); generation++)
+        emit_decode_roots(forms, generation);
+    emit("};\n");
+    emit_mnemonics(forms);
+    emit_pool(&bucket_pool);
+    emit_pool(&candidate_pool);
+}

@@ -1,0 +1,180 @@
+#include "gen/words.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "core/bits.h"
+#include "gen/output.h"
+#include "gen/perfect_hash.h"
+#include "gen/processors.h"
+
+/* `name`, or `stemFIRST..LAST`. */
+typedef struct Range {
+    const char *stem;
+    int first, count; /* count is 0 without a range */
+} Range;
+
+typedef struct Where {
+    GenerationSet generations;
+    unsigned condition;
+} Where;
+
+typedef struct Word {
+    const char *name, *keyword;
+    int first_register;
+} Word;
+
+static LIST(Word) words;
+
+static Range read_range(const Line *line, const char *text) {
+    const char *dots = strstr(text, ".."), *digits = dots;
+    if (!dots)
+        return (Range){text, 0, 0};
+    while (digits > text && isdigit((unsigned char)digits[-1]))
+        digits--;
+    int first = (int)to_number(line, format("%.*s", (int)(dots - digits), digits));
+    return (Range){format("%.*s", (int)(digits - text), text), first, (int)to_number(line, dots + 2) - first + 1};
+}
+
+static Where read_where(const Line *line, int first) {
+    Where where = {UINT16_MAX, 0};
+    Condition condition = {0};
+    for (int i = first; i < line->count; i++)
+        if (!after(line->words[i], "alias=") && !add_to_condition(&condition, line->words[i]))
+            where.generations = to_generations(line, line->words[i]);
+    where.condition = intern_condition(&condition);
+    return where;
+}
+
+static Word *word_named(const char *name) {
+    EACH_ITEM(Word, word, words)
+    if (same(word->name, name))
+        return word;
+    Word *word = LIST_ADD(words);
+    *word = (Word){.name = name, .keyword = "NONE"};
+    return word;
+}
+
+static bool is_numbered_file(const char *class) {
+    return lists("sgpr,vgpr,agpr", class);
+}
+
+static const char *code_text(const Line *line, Range range, int index, int width) {
+    int number = range.first + index;
+    if (!range.count)
+        return range.stem;
+    if (width == 1 || !is_numbered_file(line->words[3]))
+        return format("%s%d", range.stem, number);
+    if (same(line->words[3], "sgpr"))
+        number &= ~1; /* the hardware ignores the lowest bit */
+    else if (index + 1 == range.count)
+        return NULL;
+    return format("%s[%d:%d]", range.stem, number, number + 1);
+}
+
+static void emit_codes(const Line *registers, int generation, int width) {
+    emit("{");
+    EACH_INDENTED (line, registers) {
+        if (!lists(word_at(line, 2), format("%d", width)) || !(read_where(line, 4).generations >> generation & 1))
+            continue;
+        Range range = read_range(line, line->words[0]);
+        for (int i = 0; i < (range.count ? range.count : 1); i++) {
+            const char *text = code_text(line, range, i, width);
+            if (text)
+                emit("[%d]={%u,CLASS_%s},", (int)to_number(line, line->words[1]) + i, intern_text(text),
+                     constant_name(word_at(line, 3)));
+        }
+    }
+    emit("},\n");
+}
+
+/* The lines for one name are linked by `next`, and the parser takes the one for its generation. */
+static void emit_named_registers(const Line *registers) {
+    int count = 1;
+    emit("const NamedRegister isa_named_registers[] = {{0},\n");
+    EACH_INDENTED (line, registers) {
+        if (is_numbered_file(line->words[3]) || lists("inline,literal", line->words[3]))
+            continue;
+        Where where = read_where(line, 4);
+        const char *alias = after(line->words[line->count - 1], "alias=");
+        Word *word = word_named(line->words[0]);
+        emit("{CLASS_%s,%u,%u,%s,%d,%d},\n", constant_name(line->words[3]), where.generations, where.condition,
+             line->words[1], lists(line->words[2], "1") && lists(line->words[2], "2") ? 0 : *line->words[2] - '0',
+             word->first_register);
+        word->first_register = count;
+        if (alias)
+            word_named(alias)->first_register = count;
+        count++;
+    }
+    emit("};\n");
+}
+
+static void emit_keywords(const Line *lines) {
+    emit_id("typedef enum Keyword { KEYWORD_NONE,\n");
+    emit("const KeywordInfo isa_keywords[] = {{0},\n");
+    EACH_STATEMENT (line, lines, "keyword") {
+        const char *name = constant_name(word_at(line, 1)),
+                   *slot = line->count > 3 ? after(line->words[3], "slot=") : NULL;
+        word_named(line->words[1])->keyword = name;
+        emit_id("KEYWORD_%s,\n", name);
+        emit("{%u,ARGUMENT_%s,KEYWORD_%s},\n", intern_text(line->words[1]), constant_name(word_at(line, 2)),
+             slot ? constant_name(slot) : name);
+    }
+    emit("};\n");
+    emit_id("KEYWORD_COUNT } Keyword;\n");
+}
+
+static void emit_name(const Line *line) {
+    const char *colon = strchr(line->words[0], ':');
+    Range range = read_range(line, line->words[0]);
+    const char *keyword = "NONE";
+    if (colon) {
+        if (!range.count)
+            range = (Range){.first = (int)to_number(line, colon + 1), .count = 1};
+        range.stem = format("%.*s", (int)(colon - line->words[0]), line->words[0]);
+        keyword = constant_name(range.stem);
+    }
+    Where where = read_where(line, 2);
+    emit("{%u,%u,%u,%d,%d,%d,KEYWORD_%s},\n", intern_text(range.stem), where.generations, where.condition,
+         (int)to_number(line, word_at(line, 1)), range.count, range.first, keyword);
+}
+
+static void emit_names(const Line *lines) {
+    const char *starts = "0,0";
+    int count = 0;
+    emit_id("typedef enum NameTable { NAMES_NONE,\n");
+    emit("const Name isa_names[] = {\n");
+    EACH_STATEMENT (head, lines, "names") {
+        emit_id("NAMES_%s,\n", constant_name(word_at(head, 1)));
+        EACH_INDENTED (line, head) {
+            emit_name(line);
+            count++;
+        }
+        starts = format("%s,%d", starts, count);
+    }
+    emit("};\nconst uint16_t isa_name_starts[] = {%s};\n", starts);
+    emit_id("NAME_TABLE_COUNT } NameTable;\n");
+}
+
+void emit_words(const Line *lines) {
+    const Line *registers = find_statement(lines, "registers");
+    if (!registers)
+        fail(NULL, "there is no `registers` block");
+    emit("const Code isa_codes[][2][CODE_COUNT] = {\n");
+    for (int generation = 0; generation < generation_count(); generation++) {
+        emit("{");
+        emit_codes(registers, generation, 1);
+        emit_codes(registers, generation, 2);
+        emit("},\n");
+    }
+    emit("};\n");
+    emit_named_registers(registers);
+    emit_keywords(lines);
+    emit_names(lines);
+    HashEntries entries = {0};
+    EACH_ITEM(const Word, word, words) {
+        HashEntry entry = {word->name, format("KEYWORD_%s,%d", word->keyword, word->first_register)};
+        *LIST_ADD(entries) = entry;
+    }
+    emit_perfect_hash("Word", "word", &entries);
+}
