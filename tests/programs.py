@@ -13,6 +13,7 @@ ACCEPTED = {
     "numeric_labels": "1: .long 1f-1b | 1: s_branch 1b | s_branch 1f | 0: .long 0b, 0f | 1: 0:",
     "distances": "a: .long 1 | b: .if b-a==4 | .fill 5000 | .endif | c: .space (c-a)/1000 | .byte (d-a)&15 | d:",
     "functions": "x=max(1,y,3) | .long x, or(y,8), 1+max(2) | y=5",
+    "escaped_names": '.globl "c\\"d" | "e\\\\f": "g\\nh": .long "e\\\\f"',
     # Data
     "integers": ".byte 255,-128 | .short -1 | .value 2 | .int 3 | .8byte 4 | .octa 0x112233445566778899, 7 | .byte",
     "motorola": ".dc 1 | .dc.b 1 | .dc.a 2 | .dc.s 1.5 | .dcb.l 2, 7 | .dcb.d 1, 2.0 | .ds.w 3 | .ds.x 1",
@@ -50,7 +51,7 @@ ACCEPTED = {
     "tls": '.section .tdata,"awT" | .Lt: t: .long 0 | .text | .long t',
     "reloc": "l: .long u | .reloc 0,R_AMDGPU_NONE,l | .long v | .reloc l+1,R_AMDGPU_ABS32 | .reloc .,BFD_RELOC_64,.L1+3 | .L1: .long w",
     # Sections
-    "section_defaults": ".section .text.a | .section .rodata.b | .section .bss.c | .section .note.d | .section .init_array | .section e",
+    "section_defaults": ".section .text.a | .section .rodata.b | .section .bss.c | .section .note.d | .section .init_array | .section .debug_str.dwo",
     "section_flags": '.section a,"awx" | .section b,"aM",@progbits,4 | .section c,"e",@note | .section d,"R",%nobits | .section f,"3"',
     "groups": '.section a,"axG",@progbits,g,comdat | .long u | .section b,"a?" | .section a,"aG",@progbits,h | h: .section c,"G",@progbits,g',
     "group_named_as_section": '.section a,"aG",@progbits,a,comdat | .long 1',
@@ -88,6 +89,7 @@ ACCEPTED = {
     "lines_with_source": '.file 0 "/d" "a.c" source "int a;" | .file 1 "b.c" md5 0x1 | .loc 1 1 | s_nop 0',
     "lines_of_main_file": '.file 0 "/d" "a.c" | .file 1 "a.c" | .file 1 "b.c" | .loc 1 1 | s_nop 0',
     "lines_in_sections": '.file 1 "a.c" | .loc 1 1 | .section x,"ax" | s_nop 0 | .loc 1 2 | s_nop 0 | .text | .loc 1 3 | s_nop 0 | .loc 1 4',
+    "table_labels": '.file 1 "a" | .cfi_startproc | .loc 1 1 | s_nop 0 | .loc_label a | .cfi_label b | .loc 1 2 | s_nop 0 | .cfi_undefined 1 | .cfi_endproc | .long a, b',
     "frames": ".cfi_sections .eh_frame,.debug_frame | .cfi_startproc | s_nop 0 | .cfi_def_cfa s32,16 | .cfi_offset v40,8 | .cfi_offset 3,-8 | .space 400"
     " | .cfi_adjust_cfa_offset 4 | .cfi_rel_offset s70,24 | .cfi_remember_state | .cfi_register pc,a3 | .cfi_def_cfa_offset 64 | .space 2000 | .cfi_restore_state"
     " | .cfi_adjust_cfa_offset 4 | .cfi_restore 3 | .cfi_restore 70 | .cfi_undefined exec | .cfi_same_value exec_lo | .cfi_escape 1,2 | .cfi_val_offset 2,-4"
@@ -123,7 +125,7 @@ REFUSED = [
     (".globl .Lx", 1, "cannot be global"),
     (".weak a | .globl a", 2, "was weak"),
     (".type a,@thing", 1, "unknown symbol type"),
-    ("a: .size a,u", None, "'u' is not defined"),
+    ("a: .size a,u", 1, "'u' is not defined"),
     (".lcomm a,4,4", 1, "takes no alignment"),
     ('.ascii "\\q"', 1, "unknown escape"),
     ('.ascii "a', 1, "no closing quote"),
@@ -132,7 +134,9 @@ REFUSED = [
     (".p2align 32", 1, "from 0 to 31"),
     (".space -1", 1, "negative"),
     (".long 0 | .org 2", 2, "past this offset"),
-    (".bss | .byte 1", None, "only zeros"),
+    (".bss | .byte 1", 2, "only zeros"),
+    (".bss | s_nop 0", 2, "only zeros"),
+    (".bss | .long u", 2, "only zeros"),
     ('.section .text,"aw"', 1, "cannot change its flags"),
     ('.section a,"q"', 1, "unknown section flag"),
     ('.section a,"aM",@progbits', 1, "size of an entry"),

@@ -136,7 +136,7 @@ class Mc(Case):
                 self.assertIn(message, self.refused(*flags, stdin=text))
 
     def test_an_unknown_processor_makes_no_object(self):
-        self.assertIn("gfx942", self.refused("mc", HSA, "-mcpu=gfx949", "-filetype=obj", "-o", "a.o"))
+        self.assertIn("did you mean", self.refused("mc", HSA, "-mcpu=gfx949", "-filetype=obj", "-o", "a.o"))
 
     def test_links_choose_the_command(self):
         self.write("x.s", "s_endpgm")

@@ -115,6 +115,10 @@ class Mistakes(Language):
         found = self.errors(stdin=source("v_nothing | s_nop 0 | .long ( | s_mov_b32 s0, (1 | .if u | .endif | .bite"))
         self.assertEqual([line.split(":")[1] for line in found], ["1", "3", "4", "5", "7"])
 
+    def test_a_preprocessors_line_markers_are_followed(self):
+        found = self.errors(stdin=source('junk | # 7 "a.S" | junk | # 1 "b.h" 1 | s_nop 0 | junk | # 9 "a.S" 2 | junk'))
+        self.assertEqual([line.split(":1: ")[0] for line in found], ["<stdin>:1", "a.S:7", "b.h:2", "a.S:9"])
+
     def test_the_chain_of_calls_is_shown(self):
         self.write("lib.inc", source(".macro inner x |   s_nop 0 |   .long \\x | .endm | .macro outer x | .rept 1 |  inner \\x | .endr | .endm"))
         self.write("main.s", source('.include "lib.inc" | .include "body.inc"'))

@@ -63,6 +63,19 @@ Place place_of(Assembler *as, const char *at) {
     return place_in(as, as->frame, is_current(as, at) ? at : as->statement);
 }
 
+static void follow_marker(const File *file, gfxmc_diagnostic *out) {
+    const LineMarker *after = file->markers.items;
+    for (size_t count = file->markers.count; count; count /= 2)
+        if (after[count / 2].line < out->line) {
+            after += count / 2 + 1;
+            count--;
+        }
+    if (after != file->markers.items) {
+        out->file = after[-1].name;
+        out->line += after[-1].number - after[-1].line - 1;
+    }
+}
+
 /* Fills in the file, line and column. A line of an expansion is given as the line of the body that made it. */
 static void locate(Assembler *as, Place place, gfxmc_diagnostic *out) {
     size_t lines_down = 0, column = (size_t)(place.position & COLUMN_MASK);
@@ -78,6 +91,7 @@ static void locate(Assembler *as, Place place, gfxmc_diagnostic *out) {
     out->source_line_size = (size_t)(end_of_line(out->source_line) - out->source_line);
     column = expanded ? column : (size_t)place.position - start;
     out->column = 1 + (column < out->source_line_size ? column : out->source_line_size);
+    follow_marker(file, out);
 }
 
 static void report_calls(Assembler *as, const Origin *origin) {

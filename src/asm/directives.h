@@ -29,6 +29,8 @@ void check_conditionals_closed(Assembler *as);
 /* A number of up to 128 bits, low byte first. */
 void parse_wide_integer(Assembler *as, uint8_t out[16]);
 
+Symbol *parse_symbol(Assembler *as);
+
 /* Reads an exponent, and gives the power. */
 uint32_t parse_power_of_two(Assembler *as);
 

@@ -19,6 +19,7 @@ enum { ROW_STATEMENT = 1, ROW_BASIC_BLOCK = 2, ROW_PROLOGUE_END = 4, ROW_EPILOGU
 typedef struct LineRow {
     const Section *part;
     Position position;
+    Symbol *mark; /* not a row but a .loc_label, which ends the sequence */
     uint32_t file, line, discriminator;
     uint16_t column;
     uint8_t isa, flags;

@@ -34,6 +34,7 @@ enum { POINTER_SIGNED_4 = 0x0b, POINTER_RELATIVE = 0x10, POINTER_INDIRECT = 0x80
 typedef struct Step {
     const Symbol *label;
     size_t start;
+    Symbol *mark; /* what .cfi_label puts before them, or NULL */
 } Step;
 
 typedef struct Pointer {
@@ -136,13 +137,22 @@ static void add_operand(Assembler *as, int64_t number, bool is_signed) {
     buffer_add(as->job, &open_procedure(as)->rules, bytes, encode_leb(bytes, (uint64_t)number, is_signed, 0));
 }
 
-static void add_rule(Assembler *as, int opcode) {
+static void add_step(Assembler *as, Symbol *mark) {
     Procedure *procedure = open_procedure(as);
     if (procedure->begin->section->whole != as->section->whole)
         fail_at(as, as->statement, "this is not the section of its .cfi_startproc");
     spend_memory(as, 4 * sizeof(Step));
-    Step step = {label_here(as), procedure->rules.count};
+    Step step = {label_here(as), procedure->rules.count, mark};
     *ARRAY_ADD(as->job, &procedure->steps) = step;
+}
+
+static void add_mark(Assembler *as, int unused) {
+    (void)unused;
+    add_step(as, parse_symbol(as));
+}
+
+static void add_rule(Assembler *as, int opcode) {
+    add_step(as, NULL);
     add_byte(as, (unsigned)opcode);
 }
 
@@ -218,7 +228,7 @@ static void set_pointer(Assembler *as, int is_personality) {
     if (encoding & ~(POINTER_INDIRECT | POINTER_RELATIVE | 15) || !pointer_size((unsigned)encoding))
         fail_at(as, at, "this is not a pointer encoding of a fixed size, absolute or relative to its place");
     expect_char(as, ',');
-    Pointer pointer = {symbol_named(as, parse_name(as, "a symbol's name")), (unsigned)encoding};
+    Pointer pointer = {parse_symbol(as), (unsigned)encoding};
     *(is_personality ? &open_procedure(as)->personality : &open_procedure(as)->handlers) = pointer;
 }
 
@@ -241,6 +251,7 @@ const Directive call_frame_directives[] = {
     {".cfi_remember_state", add_rule, CFA_REMEMBER_STATE},
     {".cfi_restore_state", add_rule, CFA_RESTORE_STATE},
     {".cfi_window_save", add_rule, CFA_WINDOW_SAVE},
+    {".cfi_label", add_mark, 0},
     {".cfi_escape", escape, 0},
     {".cfi_return_column", set_return_register, 0},
     {".cfi_signal_frame", mark_signal_frame, 0},
@@ -335,6 +346,8 @@ static void emit_rules(Assembler *as, const Procedure *procedure) {
         } else if (words) {
             emit_number(as, CFA_ADVANCE | words, 1);
         }
+        if (step->mark)
+            define_label(as, step->mark, NULL);
         size_t end = i + 1 < procedure->steps.count ? step[1].start : procedure->rules.count;
         emit_bytes(as, procedure->rules.items + step->start, end - step->start);
     }

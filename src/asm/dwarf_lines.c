@@ -156,7 +156,17 @@ void add_line_row(Assembler *as) {
     as->row_pending = false;
 }
 
-const Directive line_directives[] = {{".file", name_file, 0}, {".loc", locate, 0}, {0}};
+static void mark_sequence(Assembler *as, int unused) {
+    (void)unused;
+    LineTable *table = line_table(as);
+    bool pending = as->row_pending;
+    table->next.mark = parse_symbol(as);
+    add_line_row(as);
+    table->next.mark = NULL;
+    as->row_pending = pending;
+}
+
+const Directive line_directives[] = {{".loc_label", mark_sequence, 0}, {".file", name_file, 0}, {".loc", locate, 0}, {0}};
 
 /* ---- The line program ---- */
 
@@ -233,26 +243,39 @@ static void emit_changes(Assembler *as, const LineRow *last, const LineRow *row)
         emit_number(as, LINE_SET_EPILOGUE_BEGIN, 1);
 }
 
-static void emit_sequence(Assembler *as, const Section *section) {
-    const LineRow *last = &(LineRow){.file = 1, .line = 1, .flags = ROW_STATEMENT};
+static void end_sequence(Assembler *as, uint64_t distance) {
+    if (distance / CODE_UNIT == LONGEST_SPECIAL_STEP)
+        emit_number(as, LINE_CONST_ADD_PC, 1);
+    else if (distance >= CODE_UNIT)
+        emit_operation(as, LINE_ADVANCE_PC, distance / CODE_UNIT);
+    begin_extended(as, EXTENDED_END_SEQUENCE, 0);
+}
+
+static void emit_sequences(Assembler *as, const Section *section) {
+    static const LineRow first = {.file = 1, .line = 1, .flags = ROW_STATEMENT};
+    const LineRow *last = &first;
     uint64_t address = 0;
-    for (size_t i = 0; i < section->lines->rows.count; last = &section->lines->rows.items[i++]) {
+    for (size_t i = 0; i < section->lines->rows.count; i++) {
         const LineRow *row = &section->lines->rows.items[i];
         uint64_t offset = final_offset(row->part, row->position);
+        if (row->mark) {
+            if (last != &first)
+                end_sequence(as, offset - address);
+            define_label(as, row->mark, NULL);
+            last = &first;
+            continue;
+        }
         emit_changes(as, last, row);
-        if (!i) {
+        if (last == &first) {
             begin_extended(as, EXTENDED_SET_ADDRESS, ADDRESS_SIZE);
             emit_address(as, section->symbol, address = offset, ADDRESS_SIZE);
         }
         emit_step(as, (int64_t)row->line - last->line, (offset - address) / CODE_UNIT);
         address = offset;
+        last = row;
     }
-    uint64_t words = (section->size - address) / CODE_UNIT;
-    if (words == LONGEST_SPECIAL_STEP)
-        emit_number(as, LINE_CONST_ADD_PC, 1);
-    else if (words)
-        emit_operation(as, LINE_ADVANCE_PC, words);
-    begin_extended(as, EXTENDED_END_SEQUENCE, 0);
+    if (last != &first)
+        end_sequence(as, section->size - address);
 }
 
 /* ---- The header ---- */
@@ -352,7 +375,7 @@ void emit_line_table(Assembler *as) {
         emit_old_names(as, table);
     end_length(as, header);
     for (size_t i = 0; i < table->sections.count; i++)
-        emit_sequence(as, table->sections.items[i]);
+        emit_sequences(as, table->sections.items[i]);
     end_length(as, unit);
     if (as->dwarf_version >= 5) {
         switch_section(as, strings.section);

@@ -15,7 +15,7 @@ static Expr *new_expr(Assembler *as, Operator op, unsigned depth_below) {
     return expr;
 }
 
-const Expr *expression_of(Assembler *as, Value value) {
+static const Expr *expression_of(Assembler *as, Value value) {
     if (value.expr)
         return value.expr;
     Expr *expr = new_expr(as, OP_NUMBER, 0);

@@ -62,7 +62,6 @@ static inline Value constant(int64_t number) {
     return (Value){number, NULL};
 }
 
-const Expr *expression_of(Assembler *as, Value value);
 Value symbol_value(Assembler *as, Symbol *symbol, unsigned specifier);
 Value unary_value(Assembler *as, Operator op, Value operand);
 Value binary_value(Assembler *as, Operator op, Value left, Value right);

@@ -170,10 +170,20 @@ File *parse_file_name(Assembler *as) {
     return file;
 }
 
+static void note_marker(Assembler *as, File *file, const char *hash) {
+    const char *digits = skip_indent(hash + 1), *quote = skip_indent(digits + strspn(digits, "0123456789"));
+    if (quote == digits || *quote != '"' || quote[1 + strcspn(quote + 1, "\"\n")] != '"')
+        return;
+    const char *name = job_string(as->job, quote + 1, strcspn(quote + 1, "\""));
+    *ARRAY_ADD(as->job, &file->markers) = (LineMarker){file->line_starts.count, (size_t)scan_number(digits).bits, name};
+}
+
 size_t line_number(Assembler *as, File *file, size_t offset) {
     if (!file->line_starts.count)
         for (const char *at = file->text;; at += at[0] == '\r' && at[1] == '\n' ? 2 : 1) {
             *ARRAY_ADD(as->job, &file->line_starts) = (size_t)(at - file->text);
+            if (*at == '#')
+                note_marker(as, file, at);
             if (!*(at = end_of_line(at)))
                 break;
         }

@@ -4,6 +4,12 @@
 
 #include "asm/assembler.h"
 
+/* A preprocessor's `# 12 "name"`: the line after `line` is line `number` of that file. */
+typedef struct LineMarker {
+    size_t line, number;
+    const char *name;
+} LineMarker;
+
 typedef struct File {
     gfxmc_input input;
     const char *text; /* ready to read, or NULL while only .incbin has wanted the file */
@@ -11,6 +17,7 @@ typedef struct File {
     bool described; /* -g has given it a `number` */
     uint32_t number;
     ARRAY(size_t) line_starts; /* found when a line's number is first needed */
+    ARRAY(LineMarker) markers; /* likewise */
 } File;
 
 typedef enum FrameKind { FRAME_FILE, FRAME_MACRO, FRAME_REPETITION } FrameKind;

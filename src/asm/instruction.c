@@ -80,6 +80,10 @@ void assemble_instruction(Assembler *as) {
 
     if (memcmp(ends_before, parser->register_ends, sizeof ends_before) != 0)
         note_highest_registers(as);
+    if (!as->section->has_instructions) {
+        require_contents(as);
+        as->section->has_instructions = true;
+    }
     if (as->describes_source)
         describe_instruction(as);
     if (as->row_pending)
@@ -91,7 +95,6 @@ void assemble_instruction(Assembler *as) {
     char *out =
         data->capacity - data->count > GFXMC_MAX_SIZE ? data->items + data->count : section_room(as, GFXMC_MAX_SIZE);
     data->count += gfxmc_encode(&instruction, out);
-    as->section->has_instructions = true;
     if (as->prints)
         print_instruction(as, &instruction, relative);
 }

@@ -122,15 +122,6 @@ static void spread_part(const Section *part, char *whole) {
         memcpy(out, part->data.items, end);
 }
 
-static bool has_contents(const Section *part) {
-    bool found = part->patches.count || part->has_instructions;
-    for (size_t i = 0; i < part->data.count; i++)
-        found |= part->data.items[i] != 0;
-    for (size_t i = 0; i < part->gaps.count; i++)
-        found |= part->gaps.items[i].size && part->gaps.items[i].pattern;
-    return found;
-}
-
 static Place place_of_largest_gap(const Section *section) {
     const Gap *largest = &(Gap){0};
     for (const Section *part = section; part; part = part->next_part)
@@ -157,12 +148,7 @@ static void flatten(Assembler *as, Section *section) {
 }
 
 void flatten_sections(Assembler *as) {
-    for (size_t i = 0; i < as->sections.count; i++) {
-        Section *section = as->sections.items[i];
-        if (section->type != SHT_NOBITS)
-            flatten(as, section);
-        for (const Section *part = section; part && section->type == SHT_NOBITS; part = part->next_part)
-            if (has_contents(part))
-                report(as, GFXMC_ERROR, (Place){0}, "section '%s' can hold only zeros", section->name->text);
-    }
+    for (size_t i = 0; i < as->sections.count; i++)
+        if (as->sections.items[i]->type != SHT_NOBITS)
+            flatten(as, as->sections.items[i]);
 }

@@ -47,7 +47,7 @@ static unsigned alias_type(Assembler *as, const Symbol *alias, const Symbol *lab
 }
 
 /* An alias with no size of its own has that of the nearest symbol that it plainly equals, or of its label. */
-static const Expr *alias_size(const Symbol *alias, const Symbol *label) {
+static const Size *alias_size(const Symbol *alias, const Symbol *label) {
     enum { FOLLOWED = 100 };
     const Symbol *link = alias;
     for (unsigned step = 0; link && step < FOLLOWED; step++, link = plain_target(link))
@@ -62,7 +62,7 @@ static void place_at_label(ElfOutputSymbol *out, const Symbol *label, int64_t di
 }
 
 /* False if the variable has no place in the table. */
-static bool describe_variable(Assembler *as, Symbol *symbol, ElfOutputSymbol *out, const Expr **size) {
+static bool describe_variable(Assembler *as, Symbol *symbol, ElfOutputSymbol *out, const Size **size) {
     Span name = name_span(symbol->name);
     Address address;
     if (symbol->counted_registers)
@@ -92,7 +92,7 @@ static bool describe_variable(Assembler *as, Symbol *symbol, ElfOutputSymbol *ou
 
 static bool describe_symbol(Object *object, Symbol *symbol, ElfOutputSymbol *out) {
     Assembler *as = object->as;
-    const Expr *size = symbol->size;
+    const Size *size = symbol->size;
     bool needed = symbol->relocated || symbol->signature;
     bool wanted =
         needed || !(symbol->temporary || symbol->renamed || symbol->weak_alias || symbol->type == STT_SECTION);
@@ -115,9 +115,9 @@ static bool describe_symbol(Object *object, Symbol *symbol, ElfOutputSymbol *out
         out->name_size = symbol->name->size;
     }
     int64_t number = 0;
-    if (size && !evaluate_number(as, (Value){.expr = size}, &number))
-        report(as, GFXMC_ERROR, (Place){0}, "the .size of '%.*s' is not a number: %s", QUOTED(name_span(symbol->name)),
-               why_unknown(as, (Value){.expr = size}));
+    if (size && !evaluate_number(as, size->value, &number))
+        report(as, GFXMC_ERROR, size->place, "the .size of '%.*s' is not a number: %s", QUOTED(name_span(symbol->name)),
+               why_unknown(as, size->value));
     out->size = (uint64_t)number;
     return true;
 }

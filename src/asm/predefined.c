@@ -102,7 +102,7 @@ RegisterUse registers_used(Assembler *as, const Symbol *entry) {
     if (!found)
         return use;
     int64_t size = 0;
-    bool sized = entry->size && evaluate_number(as, (Value){.expr = entry->size}, &size) && size > 0;
+    bool sized = entry->size && evaluate_number(as, entry->size->value, &size) && size > 0;
     for (const Region *region = regions + found->number; region < end; region++) {
         const Symbol *label = region->label;
         spend_work(as, 8);

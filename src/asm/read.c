@@ -61,10 +61,23 @@ Span parse_raw_string(Assembler *as) {
     return (Span){open + 1, (size_t)(close - open - 1)};
 }
 
+/* In a name, only \" and \\ are escapes. */
+static Span parse_quoted_name(Assembler *as) {
+    Span raw = parse_raw_string(as);
+    if (!memchr(raw.text, '\\', raw.size))
+        return raw;
+    char *name = keep(as, raw.size + GFXMC_PADDING), *out = name;
+    for (const char *at = raw.text; at < raw.text + raw.size; at++) {
+        at += at[0] == '\\' && (at[1] == '"' || at[1] == '\\');
+        *out++ = *at;
+    }
+    return (Span){name, (size_t)(out - name)};
+}
+
 Span parse_name(Assembler *as, const char *what) {
     const char *start = as->at;
     if (*start == '"')
-        return parse_raw_string(as);
+        return parse_quoted_name(as);
     if (!char_is(*start, CHAR_NAME_START) && !((*start == '$' || *start == '@') && char_is(start[1], CHAR_NAME)))
         fail_at(as, start, "expected %s", what);
     const char *end = end_of_word(start);

@@ -94,6 +94,11 @@ void pop_section(Assembler *as) {
 
 /* ---- Emitting ---- */
 
+void require_contents(Assembler *as) {
+    if (as->section->whole->type == SHT_NOBITS)
+        fail_at(as, as->statement, "section '%s' can hold only zeros", as->section->name->text);
+}
+
 char *section_room(Assembler *as, size_t size) {
     Buffer *data = &as->section->data;
     if (data->capacity - data->count <= size) {
@@ -111,6 +116,9 @@ static char *claim(Assembler *as, size_t size) {
 }
 
 void emit_bytes(Assembler *as, const void *data, size_t size) {
+    for (size_t i = 0; as->section->whole->type == SHT_NOBITS && i < size; i++)
+        if (((const char *)data)[i])
+            require_contents(as);
     if (as->row_pending)
         add_line_row(as);
     if (size)
@@ -135,6 +143,8 @@ void repeat_pattern(char *out, uint64_t size, uint64_t pattern, unsigned pattern
 }
 
 void add_gap(Assembler *as, Gap gap) {
+    if (gap.pattern || gap.kind == GAP_ULEB || gap.kind == GAP_SLEB)
+        require_contents(as);
     Section *section = as->section;
     const Gap *last = section->gaps.count ? &section->gaps.items[section->gaps.count - 1] : &(Gap){0};
     gap.offset = (uint32_t)section->data.count;
@@ -146,6 +156,8 @@ void add_gap(Assembler *as, Gap gap) {
 
 void emit_fill(Assembler *as, Value count, uint64_t pattern, unsigned size, const char *at) {
     uint64_t total = 0;
+    if (pattern)
+        require_contents(as);
     if (!count.expr) {
         if (count.number < 0)
             fail_at(as, at, "a size cannot be negative");
@@ -185,6 +197,7 @@ void emit_leb(Assembler *as, Value value, bool is_signed, const char *at) {
 }
 
 void add_patch(Assembler *as, PatchKind kind, unsigned offset, unsigned size, const Expr *expr, Place place) {
+    require_contents(as);
     Position position = position_in(as->section);
     position.offset += offset;
     spend_memory(as, 2 * (sizeof(Patch) + sizeof(Relocation)));

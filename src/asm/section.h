@@ -83,6 +83,9 @@ void switch_section(Assembler *as, Section *section);
 void push_section(Assembler *as);
 void pop_section(Assembler *as);
 
+/* Fails in a section such as .bss. */
+void require_contents(Assembler *as);
+
 /* Room for `size` more bytes. The caller adds to `data.count` as many as it uses. */
 char *section_room(Assembler *as, size_t size);
 

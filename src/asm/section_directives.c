@@ -71,7 +71,12 @@ static const struct Standard {
 
 /* Finds the section, or makes it with these attributes unless it is a standard one. */
 static Section *request_section(Assembler *as, SectionKey key, uint32_t type, uint64_t flags, uint64_t entry_size) {
-    if (key.unique == NOT_UNIQUE && !key.group && !key.linked_to)
+    bool plain = key.unique == NOT_UNIQUE && !key.group && !key.linked_to;
+    if (plain && key.name.size > 11 && memcmp(key.name.text, ".debug_", 7) == 0 && memcmp(key.name.text + key.name.size - 4, ".dwo", 4) == 0) {
+        bool strings = span_is(key.name, ".debug_str.dwo");
+        return find_section(as, key, SHT_PROGBITS, SHF_EXCLUDE | (strings ? SHF_MERGE | SHF_STRINGS : 0), strings);
+    }
+    if (plain)
         for (const struct Standard *known = standard; known < standard + sizeof standard / sizeof *standard; known++)
             if (same_span(known->name, key.name))
                 return find_section(as, key, known->type, known->flags, known->entry_size);
@@ -111,7 +116,7 @@ typedef struct Request {
 static Span parse_section_name(Assembler *as) {
     const char *start = as->at, *end = start;
     if (*start == '"')
-        return parse_name(as, "a name");
+        return parse_raw_string(as);
     while (!at_statement_end(end) && !char_is(*end, CHAR_BLANK) && *end != ',' && (uint8_t)*end < 0x80)
         end = char_is(*end, CHAR_NAME) ? end_of_name(end) : skip_quoted(end);
     if (end == start)
@@ -146,7 +151,7 @@ static void parse_flags(Assembler *as, Request *request) {
     } else {
         if (*as->at != '"')
             fail_at(as, as->at, "expected the section's flags in double quotes, such as \"ax\"");
-        Span text = parse_name(as, "flags");
+        Span text = parse_raw_string(as);
         if (!is_number(text, &flags)) {
             flags = 0;
             for (const char *c = text.text; c < text.text + text.size; c++) {

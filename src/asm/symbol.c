@@ -111,7 +111,9 @@ void define_numeric_label(Assembler *as, uint64_t number) {
 }
 
 void set_symbol_size(Assembler *as, Symbol *symbol, Value size) {
-    symbol->size = expression_of(as, size);
+    Size *kept = keep(as, sizeof(Size));
+    *kept = (Size){size, size.expr ? place_of(as, as->statement) : (Place){0}};
+    symbol->size = kept;
 }
 
 /* Each new value moves the symbol to the end of the list, so the holes that it leaves are squeezed out at times. */

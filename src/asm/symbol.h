@@ -29,6 +29,11 @@ typedef struct Position {
 
 typedef enum SymbolKind { SYMBOL_UNDEFINED, SYMBOL_LABEL, SYMBOL_VARIABLE, SYMBOL_COMMON } SymbolKind;
 
+typedef struct Size {
+    Value value;
+    Place place;
+} Size;
+
 struct Symbol {
     Name *name;
     union {
@@ -46,7 +51,7 @@ struct Symbol {
             uint16_t section_index; /* SHN_COMMON, or one of the target's own */
         } common;
     };
-    const Expr *size;                  /* set it with set_symbol_size */
+    const Size *size;                  /* set it with set_symbol_size */
     uint32_t order;                    /* its turn in the symbol table, or 0 while nothing has listed it */
     uint32_t index;                    /* in the object's symbol table */
     uint8_t kind;                      /* SymbolKind */

@@ -3,7 +3,7 @@
 #include "asm/finish.h"
 #include "container/amdgpu_elf.h"
 
-static Symbol *parse_symbol(Assembler *as) {
+Symbol *parse_symbol(Assembler *as) {
     return symbol_named(as, parse_name(as, "a symbol's name"));
 }
 
@@ -242,6 +242,7 @@ const Directive symbol_directives[] = {
     {".global", bind, STB_GLOBAL},
     {".local", bind, STB_LOCAL},
     {".weak", bind, STB_WEAK},
+    {".weak_reference", bind, STB_WEAK},
     {".hidden", set_visibility, STV_HIDDEN},
     {".internal", set_visibility, STV_INTERNAL},
     {".protected", set_visibility, STV_PROTECTED},

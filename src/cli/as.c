@@ -101,7 +101,7 @@ static void apply_settings(Job *job, const Settings *settings, Build *build) {
 static void check_language(Job *job, const char *language, Words inputs) {
     if (language && strcmp(language, "assembler") != 0 && strcmp(language, "none") != 0)
         job_fail(job, NULL, "the only language is 'assembler', not '%s'%s", language,
-                 strcmp(language, "assembler-with-cpp") ? "" : "; run cpp -P on the source first");
+                 strcmp(language, "assembler-with-cpp") ? "" : "; run cpp on the source first");
     if (!inputs.count)
         job_fail(job, NULL, "no input file; '-' means standard input");
 }

@@ -74,6 +74,8 @@ static void run_mc(Job *job, const Arguments *arguments) {
     options.debug = debug;
     options.no_warnings = no_warnings;
     options.fatal_warnings = fatal_warnings;
+    if (!target.processor->elf_machine && options.output == GFXMC_OBJECT && !no_warnings)
+        job_say(job, GFXMC_WARNING, NULL, "without -mcpu, the object is for no processor, and none will load it");
     if (disassemble && options.output == GFXMC_OBJECT)
         job_fail(job, NULL, "--disassemble writes text, not an object");
 
