@@ -1,11 +1,14 @@
 #include "cli/link.h"
 
 #include <ctype.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/files.h"
 #include "cli/flags.h"
+#include "support/large.h"
 
 extern const Command link_command;
 
@@ -120,6 +123,32 @@ LinkFlags parse_link_flags(Job *job, Words words) {
     return result;
 }
 
+typedef struct Slab {
+    char *next;
+    size_t left;
+} Slab;
+
+/* Mapping and unmapping a thousand small objects takes longer than linking them, so they are read, side by side. */
+static gfxmc_input read_object(Job *job, const char *path, Slab *slab) {
+    enum { SMALL_OBJECT = 256 << 10, SLAB_SIZE = 32 << 20, ALIGNMENT = 16 };
+    if (slab->left < SMALL_OBJECT)
+        *slab = (Slab){job_large(job, SLAB_SIZE), SLAB_SIZE};
+    struct stat status;
+    int descriptor = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= SMALL_OBJECT
+                         ? open(path, O_RDONLY | O_CLOEXEC)
+                         : -1;
+    if (descriptor < 0)
+        return read_input(job, path);
+    ssize_t size = read(descriptor, slab->next, SMALL_OBJECT);
+    close(descriptor);
+    if (size != status.st_size)
+        return read_input(job, path);
+    gfxmc_input input = {path, slab->next, (size_t)size};
+    size_t taken = (input.size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    *slab = (Slab){slab->next + taken, slab->left - taken};
+    return input;
+}
+
 static void release_bytes(void *bytes) {
     gfxmc_bytes_free(bytes);
 }
@@ -130,8 +159,9 @@ static void run_link(Job *job, const Arguments *arguments) {
         words.count++;
     LinkFlags flags = parse_link_flags(job, words);
     gfxmc_input *inputs = NEW(job, gfxmc_input, flags.inputs.count);
+    Slab slab = {0};
     for (size_t i = 0; i < flags.inputs.count; i++)
-        inputs[i] = read_input(job, flags.inputs.items[i]);
+        inputs[i] = read_object(job, flags.inputs.items[i], &slab);
     flags.options.whole_archive = flags.whole_archive;
     gfxmc_bytes *linked = NEW(job, gfxmc_bytes, 1);
     job_defer(job, release_bytes, linked);

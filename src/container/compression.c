@@ -5,6 +5,8 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "support/large.h"
+
 /* Any stream may grow to the first size; beyond that only by the ratio, and never past the second. */
 static const uint64_t ALWAYS_ALLOWED = 512ULL << 20, MAX_SIZE = 16ULL << 30, MAX_RATIO = 1000;
 
@@ -37,7 +39,7 @@ uint8_t *decompress(Job *job, gfxmc_input *stream, Compression method, uint64_t 
                  "%s of %zu bytes claims to hold %" PRIu64
                  "; the limit is 16 GiB, and above 512 MiB a thousand times its own size",
                  what, stream->size, size);
-    uint8_t *out = job_resize(job, NULL, size);
+    uint8_t *out = job_large(job, size);
     Outcome outcome = (method == ZSTD ? decompress_zstd : decompress_zlib)(stream, out, size);
     if (outcome == NO_MEMORY)
         job_abandon(job, GFXMC_NO_MEMORY);

@@ -2,6 +2,7 @@
 #include <xxhash.h>
 
 #include "link/linker.h"
+#include "support/large.h"
 
 typedef struct Request {
     const gfxmc_input *inputs;
@@ -63,7 +64,7 @@ static void read_inputs(Linker *linker, const Request *request) {
 }
 
 static void write_contents(Linker *linker) {
-    linker->image = memset(job_resize(linker->job, NULL, linker->file_size), 0, linker->file_size);
+    linker->image = memset(job_large(linker->job, linker->file_size), 0, linker->file_size);
     EACH (output, linker->outputs) {
         EACH (input, (*output)->inputs) {
             const ElfSection *header = &(*input)->header;
