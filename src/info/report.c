@@ -87,8 +87,8 @@ static void open_code_object(Json *json, const gfxmc_code_object *found, const C
 
 static void add_arguments(Json *json, const gfxmc_kernel_info *info) {
     json_open(json, "arguments", '[');
-    for (const gfxmc_argument *argument = info->arguments; argument != info->arguments + info->argument_count;
-         argument++) {
+    for (size_t i = 0; i < info->argument_count; i++) {
+        const gfxmc_argument *argument = &info->arguments[i];
         json_open(json, NULL, '{');
         json_unsigned(json, "offset", argument->offset);
         json_unsigned(json, "size", argument->size);
