@@ -131,6 +131,7 @@ class Link(BinaryCase):
         self.assertIn("no input defines the symbol", self.error(".long x@rel32@lo"))
         self.assertIn("the section is read-only", self.error(".rodata\n.quad x", data("x")))
         self.assertIn("only the loader knows", self.error(".long x@abs32@lo", data("x")))
+        self.assertIn("a place in LDS", self.error(".amdgpu_lds x, 16\n.long x@abs32@lo"))
         far = ".globl x\n.hidden x\n.zero 200000\nx:"
         self.assertIn("out of range", self.error(".reloc ., R_AMDGPU_REL16, x\n.long 0", far))
         self.assertIn("256 MiB of padding", self.error(".data\n.long 1", '.section .data.b,"aw",@nobits\n.zero 1<<30'))

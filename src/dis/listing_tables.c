@@ -52,7 +52,7 @@ static void add_symbol_flags(Job *job, Buffer *out, const ElfSymbol *symbol, boo
 }
 
 static void list_symbols(Job *job, const Listing *listing, uint32_t table_type, Output *out) {
-    static const char visibilities[][12] = {" ", " .internal ", " .hidden ", " .protected "};
+    static const char visibilities[][16] = {" ", " .internal ", " .hidden ", " .protected "};
     const ElfFile *file = &listing->object.elf;
     ElfSymbols symbols = read_symbols(job, file, section_of_type(file, table_type));
     Buffer *text = &out->text;

@@ -60,7 +60,7 @@ typedef enum SymbolState {
 } SymbolState;
 
 typedef struct LinkSymbol {
-    ElfSymbol entry; /* its `section` is not used */
+    ElfSymbol entry; /* its `section` counts in `object` */
     LinkObject *object;
     InputSection *section; /* NULL if it is absolute or undefined */
     const LinkObject *reported_in;

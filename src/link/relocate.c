@@ -70,6 +70,8 @@ static const char *scan_one(Linker *linker, const InputSection *section, ElfRelo
     const RelocationKind *kind = relocation_kind(relocation->type);
     if (is_dropped(symbol))
         return "refers to a section that is left out, such as a second copy of a COMDAT group";
+    if (symbol->entry.section == RESERVED_SECTION(SECTION_INDEX_LDS))
+        return "needs a place in LDS, which a linker cannot give: in place of .amdgpu_lds, use a fixed offset";
     if (kind->uses_got) {
         symbol->got_slot = 1;
         return NULL;

@@ -10,7 +10,7 @@ LinkSymbol symbol_as_written(LinkObject *object, size_t index) {
         symbol.state = SYMBOL_COMMON;
     else if (section_of_symbol(&object->file, entry))
         symbol.section = &object->sections[entry->section];
-    else if (entry->section != RESERVED_SECTION(SHN_ABS) && index)
+    else if (entry->section == SHN_UNDEF && index)
         symbol.state = SYMBOL_UNDEFINED;
     return symbol;
 }
@@ -85,11 +85,6 @@ static void include_object(Linker *linker, LinkObject *object) {
     object->next_undefined = object->entries.count;
     for (size_t i = 1; i < object->entries.count; i++) {
         const ElfSymbol *entry = &object->entries.items[i];
-        if (entry->section == RESERVED_SECTION(SECTION_INDEX_LDS))
-            job_fail(linker->job, object->file.input.name,
-                     "'%s' is declared with .amdgpu_lds, and a code object cannot hold such a symbol; give it a fixed "
-                     "offset in the group segment",
-                     entry->name);
         if (entry->binding == STB_LOCAL)
             continue;
         LinkSymbol *symbol = object->symbols[i] = enter_link_symbol(linker, entry->name);
