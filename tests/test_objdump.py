@@ -51,7 +51,7 @@ table: .quad k+8, outside-4
 .weak absent
 .set number, 5
 .section .debug_str
-.ascii "text"
+.asciz "text"
 """
 FLAGS = [
     "-d",

@@ -20,6 +20,7 @@
     /* in place of llvm-mc */      \
     X(mc)                          \
     /* in place of llvm-objdump */ \
+    X(objdump)                     \
     /* in place of ld.lld */       \
     X(link)
 

@@ -181,7 +181,7 @@ const ElfSection *best_symbol_table(const ElfFile *file) {
 static uint32_t symbol_section(const Elf64_Sym *symbol, size_t index, const ElfSection *large_indices) {
     if (symbol->st_shndx != SHN_XINDEX)
         return symbol->st_shndx < SHN_LORESERVE ? symbol->st_shndx : RESERVED_SECTION(symbol->st_shndx);
-    bool is_listed = large_indices && index < large_indices->size / 4;
+    bool is_listed = large_indices && large_indices->data && index < large_indices->size / 4;
     return is_listed ? (uint32_t)load_little(large_indices->data + 4 * index, 4) : INT32_MAX;
 }
 

@@ -112,6 +112,7 @@ static void find_code_sections(CodeObject *object) {
 static void measure_code(Job *job, CodeObject *object) {
     Kernels *kernels = &object->kernels;
     ARRAY(Place) starts = {0};
+    (void)ARRAY_ROOM(job, &starts, kernels->count);
     for (size_t i = 0; i < kernels->count; i++)
         *ARRAY_ADD(job, &starts) = code_place(&kernels->items[i]);
     for (size_t i = 0; i < object->symbols.count; i++) {

@@ -16,10 +16,12 @@ static _Noreturn void refuse_section(Linker *linker, const InputSection *section
 
 static uint64_t string_size(Linker *linker, const InputSection *section, uint64_t start) {
     const ElfSection *header = &section->header;
-    for (uint64_t at = start, zeros = 0; at < header->size; at++) {
-        zeros = header->data[at] ? 0 : zeros + 1;
-        if (zeros >= header->entry_size && (at + 1) % header->entry_size == 0)
-            return at + 1 - start;
+    for (uint64_t at = start; at < header->size; at += header->entry_size) {
+        uint64_t zeros = 0;
+        while (zeros < header->entry_size && !header->data[at + zeros])
+            zeros++;
+        if (zeros == header->entry_size)
+            return at + zeros - start;
     }
     refuse_section(linker, section, "its last string has no end");
 }

@@ -3,6 +3,6 @@
 #define GFXMC_SUPPORT_EACH_H
 
 #define EACH(item, array) \
-    for (__typeof__(*(array).items) *item = (array).items; (item) && (item) < (array).items + (array).count; (item)++)
+    for (__typeof__(*(array).items) *(item) = (array).items; (item) && (item) < (array).items + (array).count; (item)++)
 
 #endif
