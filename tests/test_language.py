@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import random
 import struct
 import unittest.mock
 
@@ -30,6 +31,24 @@ class Objects(Language):
         for name, program in ACCEPTED.items():
             with self.subTest(name):
                 self.assertEqual(self.assemble(source(program)), self.tool("llvm-mc-22", *OBJECT, stdin=source(program)))
+
+    @needs("llvm-mc-22")
+    def test_addends_stay_in_place_outside_hsa(self):
+        for name in ("data_relocations", "specifiers", "literals", "literal_globals", "branches", "aliases", "reloc", "frames", "lines_5"):
+            with self.subTest(name):
+                flags, text = ("-triple=amdgcn--amdpal", *OBJECT[1:]), source(ACCEPTED[name])
+                self.assertEqual(self.tool(GFXMC, "mc", *flags, stdin=text), self.tool("llvm-mc-22", *flags, stdin=text))
+
+    @needs("llvm-mc-22")
+    def test_branches_avoid_the_distance_that_gfx1010_gets_wrong(self):
+        generator = random.Random(1)
+        lines = [".globl l0"]
+        for i in range(4000):
+            target = min(3999, max(0, i + generator.choice((-64, 1, 55, 58, 60, 61, 62, 63, 64))))
+            lines.append(f"l{i}: " + generator.choice(("s_nop 0", "s_nop 1", f"s_branch l{target}", f"s_cbranch_scc0 l{target}", f"s_call_b64 s[0:1], l{target}")))
+            lines += [".p2align 4"] * (i % 97 == 0)
+        flags, text = (HSA, "-mcpu=gfx1010", *OBJECT[2:]), "\n".join(lines)
+        self.assertEqual(self.tool(GFXMC, "mc", *flags, stdin=text), self.tool("llvm-mc-22", *flags, stdin=text))
 
     def test_text_assembles_to_the_same_object(self):
         for name, program in ACCEPTED.items():

@@ -81,7 +81,8 @@ static Span parse_angled(Assembler *as, Buffer *buffer) {
 Span parse_argument(Assembler *as, Buffer *out) {
     if (as->alternate_macros && accept_char(as, '%'))
         return take(out, emit_signed(out->items + out->count, parse_absolute(as)));
-    Span angled = as->alternate_macros && *as->at == '<' && !strchr("<=>", as->at[1]) ? parse_angled(as, out) : (Span){0};
+    Span angled =
+        as->alternate_macros && *as->at == '<' && !strchr("<=>", as->at[1]) ? parse_angled(as, out) : (Span){0};
     return angled.text ? angled : parse_plain_argument(as, out);
 }
 

@@ -31,8 +31,8 @@ void parse_wide_integer(Assembler *as, uint8_t out[16]) {
         fail_at(as, at, "expected a number");
     unsigned base = *at != '0' ? 10 : (at[1] | 32) == 'x' ? 16 : (at[1] | 32) == 'b' ? 2 : 8;
     memset(out, 0, 16);
-    for (at += base == 16 || base == 2 ? 2 : 0; hex_value(*at) < base; at++) {
-        unsigned carry = hex_value(*at);
+    for (at += base == 16 || base == 2 ? 2 : 0; digit_value(*at) < base; at++) {
+        unsigned carry = digit_value(*at);
         for (unsigned i = 0; i < 16; i++, carry >>= 8)
             out[i] = (uint8_t)(carry += out[i] * base);
         if (carry)
@@ -74,20 +74,12 @@ static uint64_t parse_real(Assembler *as, int size) {
         return negative | (sign - 1);
     if (is_word(word, "inf") || is_word(word, "infinity"))
         return negative | (size == 4 ? 0x7f800000 : 0x7ff0000000000000);
-    Number number = scan_number(at);
-    if (!word.size || (number.kind != NUMBER_REAL && (number.kind != NUMBER_INTEGER || (*at == '0' && word.size > 1))))
+    bool hexadecimal = at[0] == '0' && (at[1] | 32) == 'x';
+    Number number = scan_real(hexadecimal ? at + 2 : at, hexadecimal ? 16 : 10, size == 4);
+    if (number.kind != NUMBER_REAL)
         fail_at(as, at, "expected a floating-point number");
     move_to(as, number.end);
-    union {
-        uint64_t bits;
-        double wide;
-        float narrow;
-    } value = {number.bits}, result = {0};
-    if (size == 4)
-        result.narrow = number.kind == NUMBER_REAL ? (float)value.wide : (float)number.bits;
-    else
-        result.wide = number.kind == NUMBER_REAL ? value.wide : (double)number.bits;
-    return negative | result.bits;
+    return negative | number.bits;
 }
 
 static void real(Assembler *as, int size) {

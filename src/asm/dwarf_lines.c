@@ -166,7 +166,8 @@ static void mark_sequence(Assembler *as, int unused) {
     as->row_pending = pending;
 }
 
-const Directive line_directives[] = {{".loc_label", mark_sequence, 0}, {".file", name_file, 0}, {".loc", locate, 0}, {0}};
+const Directive line_directives[] = {
+    {".loc_label", mark_sequence, 0}, {".file", name_file, 0}, {".loc", locate, 0}, {0}};
 
 /* ---- The line program ---- */
 

@@ -13,6 +13,14 @@ void size_gaps(Assembler *as);
 /* Makes the symbols that .symver and .weakref ask for. */
 void bind_aliases(Assembler *as);
 
+/* False unless the address is fixed relative to `offset` in the section, whatever the linker does. */
+bool distance_to(const Address *address, const Section *section, uint64_t offset, int64_t *distance);
+
+/* Otherwise an addend waits in the bytes that its relocation will fill. */
+static inline bool has_addends(const Assembler *as, const Section *section) {
+    return as->system == SYSTEM_AMDHSA && section->type != SECTION_CALL_GRAPH;
+}
+
 /* Fills each patch, or makes a relocation of it. */
 void apply_patches(Assembler *as);
 

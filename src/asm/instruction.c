@@ -4,6 +4,7 @@
 #include "asm/input.h"
 #include "asm/listing.h"
 #include "container/amdgpu_elf.h"
+#include "core/target.h"
 
 static bool read_operand(void *context, const char **at, bool primary_only, ExpressionValue *out) {
     Assembler *as = context;
@@ -38,6 +39,15 @@ static PatchKind patch_operand(Assembler *as, const Fixup *fixup) {
     list_symbols_in(as, value);
     add_patch(as, kind, fixup->offset, fixup_size(fixup), value.expr, place_of(as, fixup->text));
     return kind;
+}
+
+/* Leaves room for a nop, with which the layout moves the target off the distance that the processor gets wrong. */
+static void guard_branch(Assembler *as, const gfxmc_instruction *branch) {
+    gfxmc_operand operands[GFXMC_MAX_OPERANDS];
+    gfxmc_operands(&as->target, branch, operands);
+    const Patch *patch = &as->section->patches.items[as->section->patches.count - 1];
+    if (operands[0].kind == GFXMC_IMMEDIATE)
+        add_gap(as, (Gap){.kind = GAP_AFTER_BRANCH, .nops = true, .value.expr = patch->expr});
 }
 
 static void note_highest_registers(Assembler *as) {
@@ -95,6 +105,8 @@ void assemble_instruction(Assembler *as) {
     char *out =
         data->capacity - data->count > GFXMC_MAX_SIZE ? data->items + data->count : section_room(as, GFXMC_MAX_SIZE);
     data->count += gfxmc_encode(&instruction, out);
+    if (parser->fixup.kind == FIXUP_BRANCH && has_feature(&as->target, FEATURE_OFFSET_3F_BUG))
+        guard_branch(as, &instruction);
     if (as->prints)
         print_instruction(as, &instruction, relative);
 }

@@ -40,6 +40,8 @@ static uint64_t gap_size(Pass *pass, const Section *section, Gap *gap, uint64_t 
     pass->depends |= gap->value.expr != NULL;
     if (gap->kind == GAP_ALIGN)
         return alignment_size(pass, gap, offset);
+    if (gap->kind == GAP_AFTER_BRANCH)
+        return gap->pattern;
     if (gap->kind == GAP_ORG)
         return org_size(pass, section, gap, offset);
     int64_t number;
@@ -53,6 +55,22 @@ static uint64_t gap_size(Pass *pass, const Section *section, Gap *gap, uint64_t 
     char bytes[MAX_LEB];
     gap->pattern = (uint64_t)number;
     return encode_leb(bytes, gap->pattern, gap->kind == GAP_SLEB, (unsigned)gap->size);
+}
+
+/* All are decided from the last pass's offsets, as LLVM does. `pattern` holds the size, which never shrinks. */
+static void pad_branches(Assembler *as, const Section *section) {
+    enum { FAULTY_DISTANCE = 0x3f };
+    for (const Section *part = section; part; part = part->next_part)
+        for (uint32_t i = 0; i < part->gaps.count; i++) {
+            Gap *gap = &part->gaps.items[i];
+            Address target;
+            if (gap->kind != GAP_AFTER_BRANCH || gap->pattern || !evaluate(as, gap->value, &target))
+                continue;
+            int64_t distance;
+            if (!distance_to(&target, section, final_offset(part, (Position){i, gap->offset}), &distance) ||
+                distance / 4 == FAULTY_DISTANCE)
+                gap->pattern = sizeof NOP;
+        }
 }
 
 static void size_section(Pass *pass, Section *section) {
@@ -90,6 +108,8 @@ void size_gaps(Assembler *as) {
     for (unsigned count = 1; pass.depends && (pass.changed || count == 1); count++) {
         if (count == MAX_PASSES)
             give_up(as, "the sizes of fills depend on one another, and never settle");
+        for (size_t i = 0; i < as->sections.count; i++)
+            pad_branches(as, as->sections.items[i]);
         pass = run_pass(as, false);
     }
     run_pass(as, true);

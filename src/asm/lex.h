@@ -82,12 +82,6 @@ static inline const char *start_of_statement(const char *at) {
     }
 }
 
-/* 16 for a character that is no digit. */
-static inline unsigned hex_value(char c) {
-    unsigned letter = ((uint8_t)c | 32U) - 'a';
-    return char_is(c, CHAR_DIGIT) ? (unsigned)(c - '0') : letter < 6 ? letter + 10 : 16;
-}
-
 /* From an opening quote to the closing one, or to the NUL. */
 const char *closing_quote(const char *at);
 

@@ -152,10 +152,6 @@ static uint32_t group_of(Object *object, const Section *section) {
     return (uint32_t)entry->number;
 }
 
-static bool has_addends(const Section *section) {
-    return section->type != SECTION_CALL_GRAPH;
-}
-
 static void number_section(Object *object, Section *section) {
     uint32_t group = section->group ? group_of(object, section) : 0;
     section->index = add_section(object, (ElfOutputSection){.name = section->name->text,
@@ -170,7 +166,7 @@ static void number_section(Object *object, Section *section) {
     if (!section->relocations.count)
         return;
     Buffer name = {0};
-    bool addends = has_addends(section);
+    bool addends = has_addends(object->as, section);
     buffer_format(object->as->job, &name, "%s%s", addends ? ".rela" : ".rel", section->name->text);
     add_section(object, (ElfOutputSection){.name = name.items,
                                            .type = addends ? SHT_RELA : SHT_REL,

@@ -40,7 +40,7 @@ void begin_kernel_scope(Assembler *as) {
     collect_registers(as);
     memset(as->register_counts, 0, sizeof as->register_counts);
     for (unsigned kind = 0; kind < 3; kind++)
-        if (kind != GFXMC_AGPR || gfxmc_target_has(&as->target, "mai-insts"))
+        if (kind != GFXMC_AGPR || has_feature(&as->target, FEATURE_MAI_INSTS))
             predefine(as, kernel_count_names[kind], 0, KERNEL_COUNT + kind);
 }
 
@@ -68,9 +68,9 @@ void read_register_count(Assembler *as, Symbol *symbol) {
     unsigned kind = (symbol->counted_registers - NEXT_FREE) % 3U;
     int64_t count = registers_counted(as, kind), agprs = registers_counted(as, GFXMC_AGPR);
     if (symbol->counted_registers == KERNEL_COUNT + GFXMC_VGPR && agprs)
-        count = gfxmc_target_has(&as->target, "gfx90a-insts") ? (count + 3) / 4 * 4 + agprs
-                : count > agprs                               ? count
-                                                              : agprs;
+        count = has_feature(&as->target, FEATURE_GFX90A_INSTS) ? (count + 3) / 4 * 4 + agprs
+                : count > agprs                                ? count
+                                                               : agprs;
     if (!symbol->value.expr && count && symbol->value.number < count)
         symbol->value.number = count;
 }

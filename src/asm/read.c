@@ -100,9 +100,9 @@ static char read_escape(Assembler *as, const char **cursor) {
     if (letter) {
         value = (unsigned)meanings[letter - letters];
         at++;
-    } else if ((*at | 32) == 'x' && hex_value(at[1]) < 16) {
-        for (at++; hex_value(*at) < 16; at++)
-            value = (value * 16 + hex_value(*at)) & 255;
+    } else if ((*at | 32) == 'x' && digit_value(at[1]) < 16) {
+        for (at++; digit_value(*at) < 16; at++)
+            value = (value * 16 + digit_value(*at)) & 255;
     } else {
         for (; at < *cursor + 3 && *at >= '0' && *at <= '7'; at++)
             value = value * 8 + (unsigned)(*at - '0');

@@ -13,6 +13,15 @@ static Symbol *named_symbol(const Address *address) {
     return address->alias ? address->alias : address->plus;
 }
 
+bool distance_to(const Address *address, const Section *section, uint64_t offset, int64_t *distance) {
+    const Symbol *label = address->plus, *named = named_symbol(address);
+    if (!label || address->minus || address->specifier || label->kind != SYMBOL_LABEL ||
+        label->section->whole != section || binding_of(named) != STB_LOCAL || named->type == STT_GNU_IFUNC)
+        return false;
+    *distance = (int64_t)(label_offset(label) + (uint64_t)address->number - offset);
+    return true;
+}
+
 /* A local label is given as an offset from its section, unless the linker would then misread it. */
 static bool can_use_section(const Address *address, int64_t addend) {
     const Symbol *named = named_symbol(address), *label = address->plus;
@@ -22,8 +31,9 @@ static bool can_use_section(const Address *address, int64_t addend) {
     return !(flags & SHF_TLS) && !(flags & SHF_MERGE && addend);
 }
 
-static void relocate(Assembler *as, Section *section, Relocation relocation, const Address *address,
-                     bool may_use_section, Place place) {
+/* Returns the addend. */
+static int64_t relocate(Assembler *as, Section *section, Relocation relocation, const Address *address,
+                        bool may_use_section, Place place) {
     Symbol *symbol = named_symbol(address);
     uint64_t addend = (uint64_t)address->number;
     Address alias;
@@ -37,7 +47,7 @@ static void relocate(Assembler *as, Section *section, Relocation relocation, con
     }
     if (symbol && symbol->temporary && symbol->kind == SYMBOL_UNDEFINED) {
         report(as, GFXMC_ERROR, place, "label '%.*s' is not defined", QUOTED(name_span(symbol->name)));
-        return;
+        return 0;
     }
     if (symbol) {
         symbol->relocated = true;
@@ -46,6 +56,7 @@ static void relocate(Assembler *as, Section *section, Relocation relocation, con
     relocation.symbol = symbol;
     relocation.addend = (int64_t)addend;
     *ARRAY_ADD(as->job, &section->relocations) = relocation;
+    return relocation.addend;
 }
 
 static unsigned relocation_type(const Patch *patch, const Address *address, bool relative) {
@@ -93,11 +104,11 @@ static void apply_patch(Assembler *as, Section *part, const Patch *patch) {
         return;
     }
     uint64_t offset = final_offset(part, patch->position);
-    const Symbol *label = address.plus, *named = named_symbol(&address);
+    const Symbol *label = address.plus;
     bool relative = patch->kind != PATCH_DATA;
-    if (relative && !address.minus && !address.specifier && label->kind == SYMBOL_LABEL &&
-        label->section->whole == part->whole && binding_of(named) == STB_LOCAL && named->type != STT_GNU_IFUNC) {
-        store(as, part, patch, (int64_t)(label_offset(label) + (uint64_t)address.number - offset));
+    int64_t distance;
+    if (relative && distance_to(&address, part->whole, offset, &distance)) {
+        store(as, part, patch, distance);
         return;
     }
     if (address.minus) {
@@ -117,8 +128,8 @@ static void apply_patch(Assembler *as, Section *part, const Patch *patch) {
         report(as, GFXMC_ERROR, patch->place, "an address needs 4 or 8 bytes");
     } else {
         Relocation relocation = {.offset = offset, .type = type, .rank = 2 * patch->position.gaps};
-        relocate(as, part->whole, relocation, &address, true, patch->place);
-        store(as, part, patch, 0);
+        int64_t addend = relocate(as, part->whole, relocation, &address, true, patch->place);
+        store(as, part, patch, has_addends(as, part->whole) ? 0 : addend);
     }
 }
 

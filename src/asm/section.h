@@ -4,7 +4,7 @@
 
 #include "asm/symbol.h"
 
-typedef enum GapKind { GAP_ALIGN, GAP_FILL, GAP_ORG, GAP_ULEB, GAP_SLEB } GapKind;
+typedef enum GapKind { GAP_ALIGN, GAP_FILL, GAP_ORG, GAP_ULEB, GAP_SLEB, GAP_AFTER_BRANCH } GapKind;
 
 /* A stretch of a section that is sized and filled by the layout. */
 typedef struct Gap {
@@ -15,7 +15,7 @@ typedef struct Gap {
     uint32_t loose; /* how many gaps up to and with this one have no size before the layout */
     uint64_t pattern;
     uint64_t limit;       /* the most that an alignment may skip, or 0 */
-    Value value;          /* the alignment, count, offset or number */
+    Value value;          /* the alignment, count, offset, number or branch target */
     uint64_t size, shift; /* `shift` is the size of this gap and all before it */
     Place place;
 } Gap;

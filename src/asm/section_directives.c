@@ -72,7 +72,8 @@ static const struct Standard {
 /* Finds the section, or makes it with these attributes unless it is a standard one. */
 static Section *request_section(Assembler *as, SectionKey key, uint32_t type, uint64_t flags, uint64_t entry_size) {
     bool plain = key.unique == NOT_UNIQUE && !key.group && !key.linked_to;
-    if (plain && key.name.size > 11 && memcmp(key.name.text, ".debug_", 7) == 0 && memcmp(key.name.text + key.name.size - 4, ".dwo", 4) == 0) {
+    if (plain && key.name.size > 11 && memcmp(key.name.text, ".debug_", 7) == 0 &&
+        memcmp(key.name.text + key.name.size - 4, ".dwo", 4) == 0) {
         bool strings = span_is(key.name, ".debug_str.dwo");
         return find_section(as, key, SHT_PROGBITS, SHF_EXCLUDE | (strings ? SHF_MERGE | SHF_STRINGS : 0), strings);
     }

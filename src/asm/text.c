@@ -5,7 +5,7 @@
 #include "core/emit.h"
 #include "support/parallel.h"
 
-enum { COMMENT_COLUMN = 40, TAB_WIDTH = 8, BYTES_IN_A_LINE = 32 };
+enum { COMMENT_COLUMN = 40, BYTES_IN_A_LINE = 32 };
 
 static void drain(Assembler *as) {
     if (as->text.count >= OUTPUT_PIECE) {
@@ -70,7 +70,7 @@ void list_instruction(Job *job, Buffer *text, const gfxmc_target *target, const 
     out += gfxmc_print(target, instruction, &(gfxmc_print_options){.symbol = symbol.text, .symbol_size = symbol.size},
                        out);
     if (show_encoding) {
-        ptrdiff_t padding = COMMENT_COLUMN - (TAB_WIDTH - 1) - (out - start);
+        ptrdiff_t padding = COMMENT_COLUMN + 1 - (out - start);
         memset(out, ' ', COMMENT_COLUMN);
         out = EMIT(out + (padding > 0 ? padding : 1), "; encoding: [");
         uint8_t bytes[GFXMC_MAX_SIZE];

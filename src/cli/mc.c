@@ -4,10 +4,19 @@
 #include "cli/source.h"
 #include "gfxmc/hex.h"
 
-/* Without -mcpu, llvm-mc takes the oldest instructions and marks the object for no processor. */
+/* Old scripts still pass the names that early releases of LLVM gave out and withdrew. */
+static bool names_processor(const char *name) {
+    static const char *const empty[] = {"", "generic", "generic-hsa", "gfx800", "gfx804", "gfx901", "gfx903"};
+    for (size_t i = 0; name && i < sizeof empty / sizeof *empty; i++)
+        if (strcmp(name, empty[i]) == 0)
+            return false;
+    return name != NULL;
+}
+
+/* Without a processor, llvm-mc takes the oldest instructions and marks the object for no processor. */
 static gfxmc_target choose_target(Job *job, const char *processor, const char *triple, Words attributes) {
     static const gfxmc_processor none = {.name = "gfx000"};
-    if (processor && *processor && strcmp(processor, "generic") != 0)
+    if (names_processor(processor))
         return target_from_flags(job, processor, attributes);
     gfxmc_target target = target_from_flags(job, strstr(triple, "-amdhsa") ? "gfx700" : "gfx600", attributes);
     target.processor = &none;
@@ -74,8 +83,9 @@ static void run_mc(Job *job, const Arguments *arguments) {
     options.debug = debug;
     options.no_warnings = no_warnings;
     options.fatal_warnings = fatal_warnings;
-    if (!target.processor->elf_machine && options.output == GFXMC_OBJECT && !no_warnings)
-        job_say(job, GFXMC_WARNING, NULL, "without -mcpu, the object is for no processor, and none will load it");
+    if (!names_processor(processor) && (processor || options.output == GFXMC_OBJECT) && !no_warnings)
+        job_say(job, GFXMC_WARNING, NULL, "no processor is named by -mcpu%s%s, so no GPU will load the result",
+                processor ? "=" : "", processor ? processor : "");
     if (disassemble && options.output == GFXMC_OBJECT)
         job_fail(job, NULL, "--disassemble writes text, not an object");
 

@@ -71,7 +71,8 @@ static void sort_strings(Job *job, Key *all, size_t total) {
         for (Run run = waiting.items[--waiting.count]; run.count > 1;) {
             Key *keys = run.keys;
             random = random * 6364136223846793005U + 1442695040888963407U;
-            uint64_t pivot = median(keys[0].bytes, keys[(random >> 32) * run.count >> 32].bytes, keys[run.count / 2].bytes);
+            uint64_t pivot =
+                median(keys[0].bytes, keys[(random >> 32) * run.count >> 32].bytes, keys[run.count / 2].bytes);
             size_t front = partition(keys, run.count, pivot);
             if (front > 1)
                 *ARRAY_ADD(job, &waiting) = (Run){keys, front, run.depth};
