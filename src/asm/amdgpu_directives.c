@@ -192,6 +192,18 @@ static void read_kernel_symbol(Assembler *as, int unused) {
     begin_kernel_scope(as);
 }
 
+/* .gfxmc_symbol_name SYMBOL, "NAME": for a name in the object that source cannot spell. */
+static void read_symbol_name(Assembler *as, int unused) {
+    (void)unused;
+    Symbol *symbol = symbol_named(as, parse_name(as, "a symbol's name"));
+    expect_char(as, ',');
+    const char *at = as->at;
+    Span name = parse_string(as);
+    if (!name.size || memchr(name.text, 0, name.size))
+        fail_at(as, at, "a name cannot be empty or hold a zero byte");
+    symbol->name = intern_name(as, name);
+}
+
 /* ---- What is gone ---- */
 
 typedef enum Successor { BY_VERSION, BY_TARGET, BY_METADATA, BY_SECTION, BY_GLOBL } Successor;
@@ -217,6 +229,7 @@ const Directive amdgpu_directives[] = {
     {".amdgpu_hsa_kernel", read_kernel_symbol, 0},
     {".amd_kernel_code_t", read_kernel_code, 0},
     {".gfxmc_mode", read_modes, 0},
+    {".gfxmc_symbol_name", read_symbol_name, 0},
     {".gfxmc_elf_header", read_elf_header, 0},
     {".hsa_code_object_version", refuse_version_2, BY_VERSION},
     {".hsa_code_object_isa", refuse_version_2, BY_TARGET},

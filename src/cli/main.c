@@ -14,6 +14,7 @@
     /* from source */              \
     X(as)                          \
     /* from binaries */            \
+    X(dis)                         \
     X(info)                        \
     X(extract)                     \
     /* about instructions */       \

@@ -5,6 +5,7 @@
 
 #include "container/metadata_tree.h"
 #include "core/message.h"
+#include "support/bytes.h"
 
 typedef struct Mark {
     uint32_t line, column;
@@ -225,7 +226,7 @@ typedef struct Compilation {
     const char *yaml;
     size_t size;
     MetadataProblem *problem;
-    gfxmc_bytes packed;
+    gfxmc_bytes *packed;
 } Compilation;
 
 static void compile(Job *job, void *argument) {
@@ -239,24 +240,18 @@ static void compile(Job *job, void *argument) {
     Buffer packed = {0};
     (void)ARRAY_ROOM(job, &packed, compilation->size);
     pack_metadata(job, &packed, &reader->stack.items->object);
-    compilation->packed = job_hand_over(job, packed.items, packed.count);
-}
-
-static void release_bytes(void *bytes) {
-    gfxmc_bytes_free(bytes);
+    *compilation->packed = job_hand_over(job, packed.items, packed.count);
 }
 
 /* The tree has a job of its own, so that a source with thousands of documents holds only one at a time. */
 bool compile_metadata(Job *job, MetadataKind kind, const char *yaml, size_t size, Buffer *out,
                       MetadataProblem *problem) {
-    Compilation *compilation = NEW(job, Compilation, 1);
-    *compilation = (Compilation){.kind = kind, .yaml = yaml, .size = size, .problem = problem};
-    job_defer(job, release_bytes, &compilation->packed);
-    gfxmc_status status = job_run(NULL, compile, compilation);
+    gfxmc_bytes *packed = job_bytes(job);
+    gfxmc_status status = job_run(NULL, compile, &(Compilation){kind, yaml, size, problem, packed});
     if (status != GFXMC_OK)
         job_abandon(job, status);
-    bool succeeded = compilation->packed.size;
-    buffer_add(job, out, compilation->packed.data, compilation->packed.size);
-    gfxmc_bytes_free(&compilation->packed);
+    bool succeeded = packed->size;
+    buffer_add(job, out, packed->data, packed->size);
+    gfxmc_bytes_free(packed);
     return succeeded;
 }
