@@ -51,7 +51,7 @@ class Flags(Case):
             (("mc", "@loop"), "does this one name itself?"),
             (("mc", "@wide"), "UTF-16"),
             (("mc", "@absent"), "absent: error: cannot read"),
-            (("objdmp",), "did you mean 'objdump'?"),
+            (("lnik",), "did you mean 'link'?"),
             ((), "expected a command"),
         ):
             self.assertIn(message, self.refused(*words))
@@ -69,7 +69,7 @@ class Flags(Case):
 
     def test_the_name_of_a_link_selects_the_command(self) -> None:
         names = {"gfxmc-as": "as", "gfxmc-dis": "dis", "llvm-mc": "mc", "llvm-mc-22": "mc", "as": "mc"}
-        names |= {"amdgcn-amdhsa-as": "mc", "ld.lld": "link", "clang-22": "as", "llvm-objdump": "objdump"}
+        names |= {"amdgcn-amdhsa-as": "mc", "ld.lld": "link", "clang-22": "as"}
         for name, command in names.items():
             (self.folder / name).symlink_to(GFXMC)
             self.assertEqual(self.tool(f"./{name}", "--help").decode(), self.gfxmc(command, "--help"), name)

@@ -40,6 +40,10 @@ class Descriptors(Directives):
         fields = struct.unpack("<III32xIIIH6x", self.descriptor("gfx942", source))
         self.assertEqual(fields, (4096, 0, 24, 15, 0xAC00C8, 0x84, 8))
 
+    def test_preloaded_arguments_count_as_sgprs(self) -> None:
+        source = kernel(next_free_sgpr=0, accum_offset=4, user_sgpr_kernarg_preload_length=11)
+        self.assertEqual(self.descriptor("gfx942", source)[48] >> 6, 2)
+
     def test_a_value_may_be_defined_later(self) -> None:
         late = kernel(next_free_vgpr="max(v, 3)", next_free_sgpr="s", reserve_vcc="s > 99", private_segment_fixed_size="v")
         now = kernel(next_free_vgpr=77, next_free_sgpr=50, reserve_vcc=0, private_segment_fixed_size=77)

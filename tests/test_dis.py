@@ -70,7 +70,7 @@ s_nop 3
 s_branch .Ltop
 .Lout:"""
     text = target(processor) + kernel("first", code, processor)
-    text += ".text\n.type helper, @function\nhelper:\ns_nop 3\n.Linside:\ns_setpc_b64 s[30:31]\n.size helper, .-helper\n"
+    text += ".text\n.type helper, @function\nhelper:\ns_nop 3\n.Linside:\ns_setpc_b64 s[12:13]\n.size helper, .-helper\n"
     text += kernel("second", "s_nop 3", processor)
     text += """.rodata
 .asciz "some \\"text\\"\\n"
@@ -83,12 +83,13 @@ counter: .quad 7, .Linside, second, elsewhere+8, .Ltable+4
 .size counter, 40
 .bss
 zeros: .zero 100
+.section .gfxmc.imports, "e"
 """
     return text.replace("s_nop 3\n", "s_nop 3\n" + gap)
 
 
 def content(raw: bytes) -> dict[str, object]:
-    found: dict[str, object] = {s.name: (s.address, s.data) for s in elf.sections(raw) if s.name in KEPT and s.data}
+    found: dict[str, object] = {s.name: (s.address, hash(s.data)) for s in elf.sections(raw) if s.name in KEPT and s.data}
     found["header"] = raw[7:9] + raw[48:52]
     if any(s.name == ".dynsym" for s in elf.sections(raw)):
         table = elf.symbols(raw, ".dynsym")
@@ -143,7 +144,7 @@ class RoundTrips(Disassembling):
 
     def test_objects_keep_their_sections_and_relocations(self) -> None:
         source = target("gfx900") + """s_mov_b32 s0, shared@abs32@lo
-s_branch outside
+s_branch f
 s_mov_b32 s1, outside+3
 .reloc .-8, R_AMDGPU_NONE, outside
 .amdgpu_lds shared, 64, 16

@@ -100,7 +100,7 @@ class Metadata(Case):
 
     def random_source(self) -> str:
         chance = random.Random(4)
-        return block(KERNEL) + "".join(block(f"{START}z: {random_yaml(chance, 3)}") for _ in range(300))
+        return block(KERNEL) + "".join(block(f"{START}z: {random_yaml(chance, 3)}    ") for _ in range(300))
 
     @needs("llvm-mc-22")
     def test_random_documents_equal_llvms_both_ways(self) -> None:

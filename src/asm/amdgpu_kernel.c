@@ -78,8 +78,10 @@ static DescriptorField find_field(const Block *block, Span name) {
     return KD_FIELD_COUNT;
 }
 
-static bool enters_only_sgpr_count(DescriptorField field) {
-    return field == KD_NEXT_FREE_SGPR || field == KD_RESERVE_VCC || field == KD_RESERVE_FLAT_SCRATCH;
+/* Where every wave gets the same number of SGPRs, what a kernel says of them changes no bit. */
+static bool changes_nothing(const gfxmc_target *target, DescriptorField field) {
+    return (generation_of(target) >= GFX10 || has_feature(target, FEATURE_SGPR_INIT_BUG)) &&
+           (field == KD_NEXT_FREE_SGPR || field == KD_RESERVE_VCC || field == KD_RESERVE_FLAT_SCRATCH);
 }
 
 static void read_value(Assembler *as, Block *block, DescriptorField field) {
@@ -88,12 +90,12 @@ static void read_value(Assembler *as, Block *block, DescriptorField field) {
     Value value = parse_expression(as);
     if (evaluate_number(as, value, &recipe->descriptor.values[field]))
         return;
-    recipe->descriptor.values[field] = descriptor_fields[field].initial;
+    recipe->descriptor.values[field] = 0;
     if (!descriptor_fields[field].may_be_late)
         fail_at(as, at, "%s must be known here, but %s", descriptor_fields[field].name, why_unknown(as, value));
     if (field <= KD_PRIVATE_SEGMENT_SIZE)
         block->sizes[field] = value;
-    else if (generation_of(&as->target) < GFX10 || !enters_only_sgpr_count(field))
+    else if (!changes_nothing(&as->target, field))
         recipe->late[recipe->late_count++] = (LateField){field, value, place_of(as, at)};
 }
 

@@ -200,7 +200,8 @@ void declare_common(Assembler *as, Symbol *symbol, uint64_t size, uint32_t align
     symbol->common.size = size;
     symbol->common.alignment = alignment;
     symbol->common.section_index = (uint16_t)section_index;
-    list_symbol(as, symbol);
+    if (section_index == SHN_COMMON)
+        list_symbol(as, symbol);
 }
 
 unsigned binding_of(const Symbol *symbol) {

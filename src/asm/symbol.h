@@ -91,7 +91,7 @@ void set_symbol_size(Assembler *as, Symbol *symbol, Value size);
 /* Does what .set does. Returns the symbol that now bears the name. */
 Symbol *assign_symbol(Assembler *as, Name *name, Value value, const char *at);
 
-/* Lists the symbol as a common one; fails at `at` if it is something else already. */
+/* Makes the symbol a common one; fails at `at` if it is something else already. Only SHN_COMMON also lists it. */
 void declare_common(Assembler *as, Symbol *symbol, uint64_t size, uint32_t alignment, unsigned section_index,
                     const char *at);
 

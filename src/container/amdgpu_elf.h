@@ -10,6 +10,10 @@
 enum { OSABI_HSA = 64, OSABI_PAL = 65, OSABI_MESA3D = 66 };
 enum { SECTION_INDEX_LDS = 0xff00, SYMBOL_TYPE_HSA_KERNEL = 10 };
 
+/* An object with an empty section of this name leaves its undefined symbols to the loader, even under --no-undefined.
+ */
+#define IMPORTS_SECTION ".gfxmc.imports"
+
 /* All are owned by "AMD", except NOTE_METADATA, which is owned by "AMDGPU". */
 enum {
     NOTE_V2_VERSION = 1,

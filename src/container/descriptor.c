@@ -150,6 +150,18 @@ static unsigned sgpr_limit(const gfxmc_target *target, const Descriptor *descrip
            (generation_of(target) < GFX8 ? reserved_sgprs(target, descriptor) : 0);
 }
 
+static int64_t enabled_user_sgprs(const Descriptor *descriptor) {
+    int64_t count = 0;
+    for (DescriptorField field = 0; field < KD_FIELD_COUNT; field++)
+        count += descriptor_fields[field].user_sgprs * descriptor->values[field];
+    return count;
+}
+
+static int64_t user_sgprs(const Descriptor *descriptor) {
+    return descriptor->given[KD_USER_SGPR_COUNT] ? descriptor->values[KD_USER_SGPR_COUNT]
+                                                 : enabled_user_sgprs(descriptor);
+}
+
 static unsigned whole_blocks(int64_t count, unsigned block) {
     return (unsigned)divide_up(count ? (uint64_t)count : 1, block) * block;
 }
@@ -166,10 +178,12 @@ Allocation descriptor_allocation(const gfxmc_target *target, const Descriptor *d
         result.ends[GFXMC_AGPR] -= result.ends[GFXMC_VGPR];
     }
     unsigned reserved = reserved_sgprs(target, descriptor);
+    int64_t own = values[KD_NEXT_FREE_SGPR];
+    if (values[KD_PRELOAD_LENGTH] && own < user_sgprs(descriptor))
+        own = user_sgprs(descriptor);
     result.total_sgprs = !counts_sgprs(target) ? target_property(target, PROPERTY_ADDRESSABLE_SGPRS) + reserved
-                         : has_feature(target, FEATURE_SGPR_INIT_BUG)
-                             ? INIT_BUG_SGPRS
-                             : whole_blocks(values[KD_NEXT_FREE_SGPR] + reserved, SGPR_BLOCK);
+                         : has_feature(target, FEATURE_SGPR_INIT_BUG) ? INIT_BUG_SGPRS
+                                                                      : whole_blocks(own + reserved, SGPR_BLOCK);
     result.ends[GFXMC_SGPR] = result.total_sgprs - reserved;
     return result;
 }
@@ -200,13 +214,6 @@ static int64_t largest_value(const gfxmc_target *target, const Descriptor *descr
     default:
         return count - 1;
     }
-}
-
-static int64_t enabled_user_sgprs(const Descriptor *descriptor) {
-    int64_t count = 0;
-    for (DescriptorField field = 0; field < KD_FIELD_COUNT; field++)
-        count += descriptor_fields[field].user_sgprs * descriptor->values[field];
-    return count;
 }
 
 static bool check_ranges(const gfxmc_target *target, const Descriptor *descriptor, DescriptorProblem *problem) {
@@ -272,8 +279,7 @@ bool encode_descriptor(const gfxmc_target *target, const Descriptor *descriptor,
     stored.values[KD_NEXT_FREE_VGPR] = allocation.total_vgprs / vgpr_block(target, allocation.wave_size) - 1;
     stored.values[KD_NEXT_FREE_SGPR] = counts_sgprs(target) ? allocation.total_sgprs / SGPR_BLOCK - 1 : 0;
     stored.values[KD_ACCUM_OFFSET] = stored.values[KD_ACCUM_OFFSET] / ACCUM_BLOCK - 1;
-    if (!descriptor->given[KD_USER_SGPR_COUNT])
-        stored.values[KD_USER_SGPR_COUNT] = enabled_user_sgprs(descriptor);
+    stored.values[KD_USER_SGPR_COUNT] = user_sgprs(descriptor);
     memset(bytes, 0, DESCRIPTOR_SIZE);
     for (DescriptorField field = 0; field < KD_FIELD_COUNT; field++)
         if (is_stored(target, field))

@@ -71,10 +71,11 @@ static void print_homeless_symbol(const Printer *printer, const SourceSymbol *sy
     print_attributes(printer, symbol);
     if (elf->section == RESERVED_SECTION(SHN_ABS))
         PRINT(printer, "\t.set %s, %#" PRIx64 "\n", symbol->spelling, elf->value);
-    if (elf->section == RESERVED_SECTION(SHN_COMMON) || elf->section == RESERVED_SECTION(SECTION_INDEX_LDS))
-        PRINT(printer, "\t%s %s, %" PRIu64 ", %" PRIu64 "\n",
-              elf->section == RESERVED_SECTION(SHN_COMMON) ? ".comm" : ".amdgpu_lds", symbol->spelling, elf->size,
-              elf->value);
+    if (elf->section == RESERVED_SECTION(SHN_COMMON))
+        PRINT(printer, "\t.comm %s, %" PRIu64 ", %d\n", symbol->spelling, elf->size,
+              __builtin_ctzll(elf->value ? elf->value : 1));
+    else if (elf->section == RESERVED_SECTION(SECTION_INDEX_LDS))
+        PRINT(printer, "\t.amdgpu_lds %s, %" PRIu64 ", %" PRIu64 "\n", symbol->spelling, elf->size, elf->value);
     else if (elf->size)
         PRINT(printer, "\t.size %s, %" PRIu64 "\n", symbol->spelling, elf->size);
 }
@@ -96,12 +97,18 @@ static void print_top(const Printer *printer) {
     /* The linker fills the global offset table in the order in which it first meets the symbols. */
     EACH (slot, source->got) {
         const SourceSymbol *symbol = slot->symbol ? slot->symbol : symbol_near(source, slot->target);
-        if (symbol && is_in_source(source, symbol) && source_binding(source, symbol) != STB_LOCAL)
+        bool repeats = slot > source->got.items && slot[-1].offset == slot->offset;
+        if (symbol && !repeats && is_in_source(source, symbol) && source_binding(source, symbol) != STB_LOCAL)
             PRINT(printer, "\t%s %s\n", symbol->elf.binding == STB_WEAK ? ".weak" : ".globl", symbol->spelling);
     }
+    bool has_imports = false;
     EACH (symbol, source->symbols)
-        if (symbol->spelling && !symbol->point.section)
+        if (symbol->spelling && !symbol->point.section) {
             print_homeless_symbol(printer, symbol);
+            has_imports |= source->is_linked && symbol->elf.section == SHN_UNDEF && symbol->elf.binding != STB_WEAK;
+        }
+    if (has_imports)
+        print_text(printer, "\t.section " IMPORTS_SECTION ", \"e\" ; the loader supplies the undefined symbols\n");
 }
 
 static void print_true_names(const Printer *printer) {

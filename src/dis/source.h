@@ -117,7 +117,7 @@ typedef struct Source {
     ARRAY(SourceSection *) loaded;         /* of a linked file, by address */
     ARRAY(SourceSymbol) symbols;           /* begins with object.symbols, index for index */
     Table globals;                         /* indices into `symbols`, by name */
-    ARRAY(Reference) got;                  /* by address, which stands in `offset` */
+    ARRAY(Reference) got; /* in order; `offset` is a slot's address, or in an object the symbol's index */
     const char *label_prefix;
     ARRAY(Chunk) chunks;   /* in the order of the source: code first */
     ARRAY(size_t) batches; /* the first chunk of each thread's task, and then their count */

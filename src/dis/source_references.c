@@ -127,6 +127,10 @@ static void read_relocation_section(Source *source, const ElfSection *table) {
             reference.offset = at.offset;
             reference.is_relocation = true;
             add_reference(source, at.section, reference);
+            if (relocation_kind(reference.type)->uses_got && !source->is_linked) {
+                reference.offset = relocation->symbol;
+                *ARRAY_ADD(source->job, &source->got) = reference;
+            }
         } else if (relocation->type != RELOCATION_NONE) {
             job_fail(source->job, file->input.name, "the file is damaged: a relocation in %s lies outside the data",
                      table->name);

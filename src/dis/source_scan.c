@@ -132,7 +132,8 @@ static bool aim_at_got(const Source *source, uint64_t address, Reference *refere
     size_t index;
     FIRST_WHERE(index, source->got.count, source->got.items[index].offset >= address);
     const Reference *slot = index < source->got.count ? &source->got.items[index] : NULL;
-    if (!slot || slot->offset != address || slot->addend || !(slot->symbol || slot->target.section))
+    if (!slot || !source->is_linked || slot->offset != address || slot->addend ||
+        !(slot->symbol || slot->target.section))
         return false;
     reference->symbol = slot->symbol;
     reference->target = slot->target;

@@ -13,6 +13,7 @@ void read_link_object(Linker *linker, LinkObject *object, const gfxmc_input *inp
     if (object->file.type != ET_REL)
         job_fail(job, input->name, "this file is already linked; only relocatable objects can be linked");
     object->entries = read_symbols(job, &object->file, section_of_type(&object->file, SHT_SYMTAB));
+    object->has_imports = section_named(&object->file, IMPORTS_SECTION);
 }
 
 static bool has_prefix(const char *name, const char *prefix) {

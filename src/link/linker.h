@@ -78,7 +78,7 @@ struct LinkObject {
     LinkSymbol **symbols; /* by index; a local one is NULL until a relocation needs it */
     LinkSymbols hidden;
     size_t next_undefined;
-    bool is_included;
+    bool is_included, has_imports;
 };
 
 typedef struct DynamicRelocation {

@@ -44,10 +44,10 @@ static void complain(const Linker *linker, const InputSection *section, const El
             section->header.name, relocation->offset, relocation_kind(relocation->type)->name, symbol->name, problem);
 }
 
-static bool is_missing(const Linker *linker, const LinkSymbol *symbol) {
+static bool is_missing(const Linker *linker, const LinkObject *object, const LinkSymbol *symbol) {
     if (symbol->state == SYMBOL_DEFINED || symbol->entry.binding == STB_WEAK)
         return false;
-    return linker->options.no_undefined || !binds_at_load(linker, symbol);
+    return (linker->options.no_undefined && !object->has_imports) || !binds_at_load(linker, symbol);
 }
 
 static void report_missing(const Linker *linker, const InputSection *section, uint64_t offset, LinkSymbol *symbol) {
@@ -119,7 +119,7 @@ void scan_relocations(Linker *linker) {
                 continue;
             if (!(section->header.flags & SHF_ALLOC))
                 problem = relocation_kind(relocation->type)->uses_got ? "is in a section that is not loaded" : NULL;
-            else if (is_missing(linker, symbol))
+            else if (is_missing(linker, section->object, symbol))
                 report_missing(linker, section, relocation->offset, symbol);
             else
                 problem = scan_one(linker, section, relocation, symbol);
