@@ -1,6 +1,7 @@
 #include "container/elf_file.h"
 
 #include <ar.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <libelf.h>
 #include <pthread.h>
@@ -46,14 +47,22 @@ static Elf **new_handle(Job *job) {
     return handle;
 }
 
+/* libelf's error codes are private, but a failed allocation also leaves its mark in errno. */
+static const char *libelf_problem(Job *job) {
+    if (errno == ENOMEM)
+        job_abandon(job, GFXMC_NO_MEMORY);
+    return elf_errmsg(-1);
+}
+
 static Elf **open_memory(Job *job, const gfxmc_input *input) {
     /* libelf keeps its version in a global, which threads must not set side by side. */
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_libelf);
     Elf **handle = new_handle(job);
+    errno = 0;
     *handle = elf_memory((char *)input->data, input->size); /* it writes to the image only when asked to update it */
     if (!*handle)
-        job_fail(job, input->name, "the file cannot be read: %s", elf_errmsg(-1));
+        job_fail(job, input->name, "the file cannot be read: %s", libelf_problem(job));
     return handle;
 }
 
@@ -93,7 +102,7 @@ static void check_string_table(Job *job, const ElfFile *file, size_t index, cons
 static Elf64_Shdr section_header(Job *job, const ElfFile *file, Elf *elf, size_t index) {
     const void *found = elf64_getshdr(elf_getscn(elf, index));
     if (!found)
-        job_fail(job, file->input.name, "the header of section %zu cannot be read: %s", index, elf_errmsg(-1));
+        job_fail(job, file->input.name, "the header of section %zu cannot be read: %s", index, libelf_problem(job));
     Elf64_Shdr header;
     memcpy(&header, found, sizeof header); /* an archive's members lie at any even offset */
     return header;
@@ -334,7 +343,7 @@ ArchiveMembers read_archive(Job *job, const gfxmc_input *input) {
         *member = elf_rand(*archive, at) == at ? elf_begin(-1, ELF_C_READ_MMAP, *archive) : NULL;
         const Elf_Arhdr *header = *member ? elf_getarhdr(*member) : NULL;
         if (!header || !header->ar_name)
-            job_fail(job, input->name, "the archive is damaged at offset %zu: %s", at, elf_errmsg(-1));
+            job_fail(job, input->name, "the archive is damaged at offset %zu: %s", at, libelf_problem(job));
         size_t size = claimed_size(raw);
         if (header->ar_name[0] != '/') {
             ArchiveMember found = new_member(job, input, header->ar_name, raw + sizeof(struct ar_hdr), size);

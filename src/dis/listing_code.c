@@ -46,25 +46,42 @@ static inline char *emit_address(char *out, uint64_t address) {
     return emit_hex_digits(out, (uint32_t)address, 8, 'A');
 }
 
-/* What follows an instruction's text, which begins at `line`: its address and its words. */
-static inline char *emit_comment(const char *line, char *out, uint64_t address, const uint8_t *bytes, size_t size) {
+/* What follows an instruction's text, which begins at `line`. */
+static inline char *begin_comment(const char *line, char *out, uint64_t address) {
     memset(out, ' ', EMIT_SLACK);
     out += out - line < TEXT_WIDTH ? TEXT_WIDTH - (out - line) : 0;
-    out = emit_address(EMIT(out, "// "), address);
-    *out++ = ':';
-    for (; size >= 4; size -= 4, bytes += 4)
-        out = emit_hex_digits(EMIT(out, " "), (uint32_t)load_little(bytes, 4), 8, 'A');
-    for (; size; size--)
-        out = emit_hex_digits(EMIT(out, " "), *bytes++, 2, 'A');
-    return out;
+    return EMIT(emit_address(EMIT(out, "// "), address), ":");
 }
 
-static char *emit_unknown(char *out, const uint8_t *bytes, size_t size) {
-    if (size == 4)
-        return emit_hex_digits(EMIT(out, ".long 0x"), (uint32_t)load_little(bytes, 4), 8, 'a');
-    for (size_t i = 0; i < size; i++)
-        out = emit_hex_digits(i ? EMIT(out, ", 0x") : EMIT(out, ".byte 0x"), bytes[i], 2, 'a');
-    return out;
+static inline char *emit_word(char *out, uint32_t word) {
+    return emit_hex_digits(EMIT(out, " "), word, 8, 'A');
+}
+
+/* Whether there is a second word cannot be predicted, so it is written in any case. */
+static inline char *emit_words(char *out, const gfxmc_instruction *instruction) {
+    char *end = emit_word(emit_word(out, instruction->words[0]), instruction->words[1]);
+    for (unsigned i = 2; i < instruction->size / 4; i++)
+        end = emit_word(end, instruction->words[i]);
+    return out + (size_t)instruction->size / 4 * 9;
+}
+
+/* A word that is no instruction, or the last bytes of a section. Returns their number. */
+static size_t list_unknown(Lister *lister, uint64_t address, const uint8_t *bytes, size_t available) {
+    Buffer *text = &lister->out->text;
+    char *line = ARRAY_ROOM(lister->job, text, LINE_ROOM), *out = line;
+    if (available >= 4) {
+        uint32_t word = (uint32_t)load_little(bytes, 4);
+        out = emit_hex_digits(EMIT(out, "\t.long 0x"), word, 8, 'a');
+        out = emit_word(begin_comment(line, out, address), word);
+    } else {
+        for (size_t i = 0; i < available; i++)
+            out = emit_hex_digits(i ? EMIT(out, ", 0x") : EMIT(out, "\t.byte 0x"), bytes[i], 2, 'a');
+        out = begin_comment(line, out, address);
+        for (size_t i = 0; i < available; i++)
+            out = emit_hex_digits(EMIT(out, " "), bytes[i], 2, 'A');
+    }
+    text->count = (size_t)(EMIT(out, "\n") - text->items);
+    return available < 4 ? available : 4;
 }
 
 /* A label as an operand, in quotes if an assembler would need them. */
@@ -117,24 +134,23 @@ static inline size_t list_instruction(Lister *lister, uint64_t address, const ui
     gfxmc_instruction instruction;
     gfxmc_print_options options = {0};
     uint64_t destination;
-    int decoded = gfxmc_decode(&lister->target, bytes, available, &instruction);
-    size_t size = decoded > 0 ? (size_t)decoded : available < 4 ? available : 4;
-    bool branches = decoded > 0 && gfxmc_branch_target(&instruction, address, &destination);
+    if (gfxmc_decode(&lister->target, bytes, available, &instruction) < 0)
+        return list_unknown(lister, address, bytes, available);
+    bool branches = gfxmc_branch_target(&instruction, address, &destination);
     if (branches) {
         const Label *label = plain_label_at(lister->listing->labels[lister->block->labels.first->section], destination);
         options = label ? name_as_operand(lister, label->name) : options;
     }
     Buffer *text = &lister->out->text;
     char *line = ARRAY_ROOM(lister->job, text, LINE_ROOM + options.symbol_size), *out = EMIT(line, "\t");
-    out =
-        decoded > 0 ? out + gfxmc_print(&lister->target, &instruction, &options, out) : emit_unknown(out, bytes, size);
+    out += gfxmc_print(&lister->target, &instruction, &options, out);
     /* LLVM explains a branch only where the offset is the first operand. */
     branches = branches && !options.symbol && !memchr(line, ',', (size_t)(out - line));
-    out = emit_comment(line, out, address, bytes, size);
+    out = emit_words(begin_comment(line, out, address), &instruction);
     text->count = (size_t)(EMIT(out, "\n") - text->items);
     if (branches)
         add_destination(lister, destination);
-    return size;
+    return instruction.size;
 }
 
 /* Relocations count from the section's start only in a relocatable object. */
@@ -153,11 +169,12 @@ static void list_relocation(Lister *lister, uint64_t address) {
     add_relocation_value(lister->job, lister->listing, text, &lister->listing->object.symbols, lister->relocation++);
 }
 
-static uint64_t zeros_to_skip(const uint8_t *bytes, uint64_t most) {
+static inline uint64_t zeros_to_skip(const uint8_t *bytes, uint64_t most) {
     uint64_t count = 0;
-    while (count < most && !bytes[count])
-        count++;
-    return count < MIN_ZERO_RUN ? 0 : count & ~3ULL;
+    if (most >= MIN_ZERO_RUN && !load_little(bytes, MIN_ZERO_RUN))
+        while (count < most && !bytes[count])
+            count++;
+    return count & ~3ULL;
 }
 
 /* The last instruction may run on past the block's end, though not past the section's. */
@@ -170,8 +187,7 @@ static void list_instructions(Lister *lister, uint64_t address) {
         lister->relocation++;
     while (address < end) {
         const uint8_t *bytes = section->data + (address - section->address);
-        uint64_t size =
-            skips_zeros && !*bytes ? zeros_to_skip(bytes, (relocated < end ? relocated : end) - address) : 0;
+        uint64_t size = skips_zeros ? zeros_to_skip(bytes, (relocated < end ? relocated : end) - address) : 0;
         if (size)
             buffer_add_text(lister->job, &lister->out->text, "\t\t...\n");
         else
