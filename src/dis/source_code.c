@@ -191,6 +191,26 @@ static uint64_t start_of_padding(const Printer *printer) {
     return start;
 }
 
+static const char *padding_comment(const Printer *printer, uint32_t word) {
+    return !word ? "" : word == printer->source->idioms[IDIOM_NOP].words[0] ? " ; s_nop 0" : " ; s_code_end";
+}
+
+static void print_fill(const Printer *printer, uint64_t size, uint32_t word) {
+    PRINT(printer, "\t.fill %" PRIu64 ", 4, %#" PRIx32 "%s\n", size / 4, word, padding_comment(printer, word));
+}
+
+/* A long run of the word at `at` becomes one line. Returns how far it has come. */
+static uint64_t print_run(const Printer *printer, uint64_t at, uint64_t limit) {
+    uint32_t word = (uint32_t)load_little(printer->data + at, 4);
+    uint64_t end = at;
+    while (end + 4 <= limit && load_little(printer->data + end, 4) == word)
+        end += 4;
+    if ((end - at) / 4 < SHORTEST_FILL)
+        return at;
+    print_fill(printer, end - at, word);
+    return end;
+}
+
 /* What only aligns the next kernel is left to an alignment, so that it shrinks and grows with an edit.
  * Returns how far it has come. */
 static uint64_t print_padding(Printer *printer, uint64_t at) {
@@ -205,11 +225,10 @@ static uint64_t print_padding(Printer *printer, uint64_t at) {
         return at;
     print_marks(printer, at, at + 1);
     const gfxmc_instruction *idioms = printer->source->idioms;
-    const char *name = !word ? "" : word == idioms[IDIOM_NOP].words[0] ? " ; s_nop 0" : " ; s_code_end";
     if (size > aligning)
-        PRINT(printer, "\t.fill %" PRIu64 ", 4, %#" PRIx32 "%s\n", (size - aligning) / 4, word, name);
+        print_fill(printer, size - aligning, word);
     if (aligning && word != idioms[IDIOM_NOP].words[0] && chunk[1].is_kept)
-        PRINT(printer, "\t.p2alignl %d, %#" PRIx32 "%s\n", __builtin_ctzll(alignment), word, name);
+        PRINT(printer, "\t.p2alignl %d, %#" PRIx32 "%s\n", __builtin_ctzll(alignment), word, padding_comment(printer, word));
     return chunk->end;
 }
 
@@ -217,6 +236,8 @@ void print_code(Printer *printer) {
     const Chunk *chunk = printer->chunk;
     const gfxmc_target *target = target_of(printer->source, chunk);
     bool portable = printer->source->options->portable;
+    const gfxmc_instruction *idiom = &printer->source->idioms[IDIOM_CODE_END];
+    uint64_t code_end = idiom->size && !printer->source->is_raw ? idiom->words[0] : UINT64_MAX;
     uint64_t padding = start_of_padding(printer), event = next_event(printer), destination;
     for (uint64_t at = chunk->start; at < chunk->end; output_drain(printer->job, printer->out)) {
         if (at >= padding && (at = print_padding(printer, at)) == chunk->end)
@@ -230,6 +251,8 @@ void print_code(Printer *printer) {
             event = next_event(printer);
             continue;
         }
+        if (line.instruction.words[0] == code_end && (at = print_run(printer, at, event < padding ? event : padding)) > line.at)
+            continue;
         if (size == 4 && branches_within(chunk->section, &line.instruction, at, &destination))
             name_branch_target(printer, &line, destination);
         at += (uint64_t)size;

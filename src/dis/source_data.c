@@ -3,7 +3,7 @@
 
 #include "dis/source_print.h"
 
-enum { WORDS_IN_A_LINE = 8, SHORTEST_ZEROS = 16, SHORTEST_STRING = 6, STRING_IN_A_LINE = 96 };
+enum { WORDS_IN_A_LINE = 8, SHORTEST_ZEROS = 16, SHORTEST_STRING = 6, STRING_IN_A_LINE = 96, NOT_TEXT };
 
 static uint64_t count_zeros(const uint8_t *bytes, uint64_t size) {
     uint64_t count = 0;
@@ -18,12 +18,12 @@ static bool is_readable(uint8_t c) {
     return (c >= ' ' && c < 127) || c == '\n' || c == '\t';
 }
 
-/* The length of the terminated text at `bytes`, or of a line's worth of longer text; 0 if it is not text. */
-static size_t measure_string(const uint8_t *bytes, uint64_t size) {
+/* The length of the terminated text at `bytes`, or of a line's worth of longer text; or NOT_TEXT. */
+static size_t measure_string(const uint8_t *bytes, uint64_t size, size_t shortest) {
     size_t length = 0;
     while (length < size && length < STRING_IN_A_LINE && is_readable(bytes[length]))
         length++;
-    return length == STRING_IN_A_LINE || (length >= SHORTEST_STRING && length < size && !bytes[length]) ? length : 0;
+    return length == STRING_IN_A_LINE || (length >= shortest && length < size && !bytes[length]) ? length : NOT_TEXT;
 }
 
 static size_t print_string(const Printer *printer, const uint8_t *bytes, size_t length) {
@@ -58,8 +58,9 @@ static uint64_t print_line(const Printer *printer, uint64_t at, uint64_t size) {
         PRINT(printer, "\t.zero %" PRIu64 "\n", zeros);
         return zeros;
     }
-    size_t length = measure_string(bytes, size);
-    if (length)
+    const ElfSection *section = printer->chunk->section->elf;
+    size_t length = measure_string(bytes, size, section->flags & SHF_STRINGS && !(section->flags & SHF_ALLOC) ? 0 : SHORTEST_STRING);
+    if (length != NOT_TEXT)
         return print_string(printer, bytes, length);
     if (at % 4 || size < 4)
         return print_numbers(printer, bytes, size < 4 - at % 4 ? size : 4 - at % 4, 1);
