@@ -27,15 +27,16 @@ static const char *skip_yaml_string(const char *line, const char *at) {
 static bool starts_unreadable_comment(const char *at) {
     if (!char_is(at[-1], CHAR_BLANK))
         return false;
-    ADVANCE_UNTIL(at, (c - ' ' > '~' - ' ') & (c != '\t'));
+    ADVANCE_WHILE(at, 2, ~((c - ' ' > '~' - ' ') & (c != '\t')));
     return *at && *at != '\n' && *at != '\r';
 }
 
 /* The line break, or the start of a comment of the assembler's. */
 static const char *end_of_yaml(const char *line) {
     for (const char *at = line;;) {
-        ADVANCE_UNTIL(at, (c == '\n') | (c == '\r') | (c == 0) | (c == ';') | (c == '/') | (c == '"') | (c == '\'') |
-                              (c == '#'));
+        ADVANCE_WHILE(
+            at, 2,
+            ~((c == '\n') | (c == '\r') | (c == 0) | (c == ';') | (c == '/') | (c == '"') | (c == '\'') | (c == '#')));
         if (at_statement_end(at) || (*at == '#' && (at == line || starts_unreadable_comment(at))))
             return at;
         at = *at == '"' || *at == '\'' ? skip_yaml_string(line, at) : *at == '/' ? skip_quoted(at) : at + 1;

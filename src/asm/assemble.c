@@ -4,6 +4,7 @@
 #include "asm/dwarf.h"
 #include "asm/finish.h"
 #include "asm/input.h"
+#include "asm/names.h"
 #include "support/bytes.h"
 
 enum { DEFAULT_CODE_OBJECT_VERSION = 6, DEFAULT_DWARF_VERSION = 4, MAX_COLLECTED = INT32_MAX };
@@ -76,7 +77,7 @@ static void begin(Assembler *as, File *source) {
         job_fail(as->job, NULL, "the DWARF version must be from 2 to 5, not %u", as->dwarf_version);
     set_triple(as, span_of(options->triple ? options->triple : "amdgcn-amd-amdhsa"));
 
-    table_reserve(as->job, &as->names, 512);
+    begin_names(as);
     as->nameless = intern_name(as, SPAN(".L0 "));
     register_directives(as);
     switch_section(as, standard_section(as, ".text"));

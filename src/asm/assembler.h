@@ -76,7 +76,10 @@ struct Assembler {
     Place first_conditional;
     ARRAY(Span) arguments;
     Buffer argument_text, string, scratch;
-    size_t macro_count, macro_calls;
+    size_t macro_calls;
+    bool macro_shapes[512]; /* by shape_of: spares most mnemonics a look-up */
+    char *arena;
+    size_t arena_left, arena_step;
     int64_t work_left, memory_left;
 
     /* Expressions */
@@ -95,7 +98,12 @@ struct Assembler {
     size_t regions_indexed;
 
     /* The object */
-    Table names, section_index, renamings;
+    struct {
+        struct NameSlot *slots;
+        size_t count, mask;
+        Buffer copy;
+    } names;
+    Table section_index, renamings;
     Name *nameless;
     ARRAY(Symbol *) symbols; /* in their turns; a symbol that has taken a later turn leaves NULL */
     size_t symbol_holes;
@@ -150,7 +158,7 @@ enum {
 void spend_work(Assembler *as, uint64_t units);
 void spend_memory(Assembler *as, uint64_t bytes);
 
-/* Zeroed memory that lasts for the job and counts against its limit. */
+/* Zeroed memory that lasts for the job and counts against its limit. SCAN_PADDING bytes after it can be read. */
 void *keep(Assembler *as, size_t size);
 Span keep_span(Assembler *as, Span text);
 

@@ -41,7 +41,7 @@ static Place place_in(Assembler *as, Frame *frame, const char *at) {
         frame->line--;
     }
     for (const char *next = frame->counted; next < at; frame->counted = ++next) {
-        ADVANCE_UNTIL(next, (c == '\n') | (c == 0));
+        ADVANCE_WHILE(next, 4, ~((c == '\n') | (c == 0)));
         if (next >= at) {
             frame->counted = next;
             break;

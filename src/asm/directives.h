@@ -23,6 +23,11 @@ const Name *find_directive(Assembler *as, Span word);
 /* Reads every statement of the current frame. */
 void read_statements(Assembler *as);
 
+static inline size_t shape_of(Span name) {
+    return name.size ? (name.size * 37 + (uint8_t)name.text[0] * (size_t)11 + (uint8_t)name.text[name.size - 1]) % 512
+                     : 0;
+}
+
 void call_macro(Assembler *as, Macro *macro);
 void check_conditionals_closed(Assembler *as);
 

@@ -4,6 +4,7 @@
 #include "asm/amdgpu.h"
 #include "asm/directives.h"
 #include "asm/lex.h"
+#include "asm/names.h"
 #include "container/amdgpu_elf.h"
 
 static Expr *new_expr(Assembler *as, Operator op, unsigned depth_below) {
@@ -113,7 +114,7 @@ static Value parse_named(Assembler *as, Span name) {
     const Function *function = *as->at == '(' ? amdgpu_function(name) : NULL;
     if (function)
         return parse_call(as, function, name.text);
-    Symbol *symbol = span_is(name, ".") ? label_here(as) : symbol_named(as, name);
+    Symbol *symbol = span_is(name, ".") ? label_here(as) : symbol_of(as, intern_word(as, name));
     return symbol_value(as, symbol, *as->at == '@' ? parse_specifier(as) : 0);
 }
 

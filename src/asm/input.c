@@ -5,30 +5,6 @@
 
 enum { WORK_PER_FRAME = 32 };
 
-void spend_work(Assembler *as, uint64_t units) {
-    if (as->work_left < 0 || units > (uint64_t)as->work_left)
-        give_up(as, "the source asks for too much work: the limit is about %d MB of text from macros and repetitions",
-                MAX_WORK / 1000000);
-    as->work_left -= (int64_t)units;
-}
-
-void spend_memory(Assembler *as, uint64_t bytes) {
-    if (bytes > (uint64_t)as->memory_left)
-        give_up(as, "the program is too large: the limit is %d MiB of sections, symbols and expressions",
-                MAX_MEMORY >> 20);
-    as->memory_left -= (int64_t)bytes;
-}
-
-void *keep(Assembler *as, size_t size) {
-    spend_memory(as, size);
-    return job_new(as->job, 1, size);
-}
-
-Span keep_span(Assembler *as, Span text) {
-    spend_memory(as, text.size);
-    return (Span){job_string(as->job, text.text, text.size), text.size};
-}
-
 /* ---- Frames ---- */
 
 Frame *next_frame(Assembler *as, FrameKind kind) {

@@ -15,36 +15,47 @@ static inline Chunk chunk_at(const char *at) {
     return chunk;
 }
 
-/* The index of the first match, or 16. */
-static inline unsigned first_match(Matches matches) {
+/* One bit for each byte. */
+static inline uint64_t match_bits(Matches matches) {
 #ifdef __SSE2__
     typedef char Plain __attribute__((vector_size(16)));
-    return (unsigned)__builtin_ctz((unsigned)__builtin_ia32_pmovmskb128((Plain)matches) | 1U << 16);
+    return (unsigned)__builtin_ia32_pmovmskb128((Plain)matches);
 #else
     uint64_t halves[2];
     memcpy(halves, &matches, sizeof halves);
-    return halves[0] ? __builtin_ctzll(halves[0]) / 8U : halves[1] ? 8 + __builtin_ctzll(halves[1]) / 8U : 16;
+    for (unsigned i = 0; i < 2; i++)
+        halves[i] = (halves[i] & 0x8040201008040201) * 0x0101010101010101 >> 56;
+    return halves[0] | halves[1] << 8;
 #endif
 }
 
-/* Moves `at` to the first byte `c` that passes the test, which the NUL must pass. */
-#define ADVANCE_UNTIL(at, test)             \
-    for (;; (at) += 16) {                   \
-        Chunk c = chunk_at(at);             \
-        unsigned found = first_match(test); \
-        if (found < 16) {                   \
-            (at) += found;                  \
-            break;                          \
-        }                                   \
+static inline Matches in_range(Chunk c, uint8_t first, uint8_t last) {
+    return (Matches)(c + (uint8_t)(128 - first)) < (signed char)(last - first - 127);
+}
+
+/* Moves `at` over the bytes `c` that pass the test, which the NUL must fail. Each step takes `chunks` chunks: as many
+ * as will mostly do, since it is the loop's exit that costs. */
+#define ADVANCE_WHILE(at, chunks, test)                      \
+    for (;; (at) += sizeof(Chunk) * (chunks)) {              \
+        uint64_t passed = 0;                                 \
+        for (size_t i = 0; i < (chunks); i++) {              \
+            Chunk c = chunk_at((at) + sizeof(Chunk) * i);    \
+            passed |= match_bits(test) << sizeof(Chunk) * i; \
+        }                                                    \
+        if (passed != UINT64_MAX >> (64 - 16 * (chunks))) {  \
+            (at) += __builtin_ctzll(~passed);                \
+            break;                                           \
+        }                                                    \
     }
 
 static inline const char *skip_indent(const char *at) {
-    ADVANCE_UNTIL(at, (c != ' ') & (c != '\t'));
+    ADVANCE_WHILE(at, 1, (c == ' ') | (c == '\t'));
     return at;
 }
 
 static inline const char *end_of_name(const char *at) {
-    ADVANCE_UNTIL(at, ((c | 32) - 'a' > 25) & (c - '0' > 9) & (c != '_') & (c != '.') & (c != '$') & (c != '?'));
+    ADVANCE_WHILE(
+        at, 2, in_range(c | 32, 'a', 'z') | in_range(c, '0', '9') | (c == '_') | (c == '.') | (c == '$') | (c == '?'));
     return at;
 }
 
@@ -57,8 +68,11 @@ static inline const char *end_of_word(const char *at) {
 
 /* The line break or the NUL. */
 static inline const char *end_of_line(const char *at) {
-    ADVANCE_UNTIL(at, (c == '\n') | (c == '\r') | (c == 0));
-    return at;
+    for (;; at++) {
+        ADVANCE_WHILE(at, 4, in_range(c, '\r' + 1, 255));
+        if (*at == '\n' || *at == '\r' || !*at)
+            return at;
+    }
 }
 
 /* From the end of a statement, over its comment and line break. */

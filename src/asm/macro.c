@@ -64,9 +64,14 @@ static bool read_insertion(const Assembler *as, const Macro *macro, const char *
 
 static void split_body(Assembler *as, const Macro *macro, Pieces *pieces) {
     const char *start = macro->body.text, *end = start + macro->body.size;
+    bool bare_names = as->alternate_macros && macro->parameter_count;
     pieces->count = 0;
     for (const char *at = start, *next; at < end; at = next) {
-        if (!as->alternate_macros && !(at = memchr(at, '\\', (size_t)(end - at))))
+        if (!bare_names && !(at = memchr(at, '\\', (size_t)(end - at))))
+            break;
+        while (at < end && *at != '\\' && !char_is(*at, CHAR_NAME))
+            at++;
+        if (at == end)
             break;
         int insertion;
         if (read_insertion(as, macro, at, &next, &insertion)) {
@@ -111,11 +116,6 @@ static void expand(Assembler *as, Frame *frame, const Piece *pieces, size_t coun
     frame->end = memset(out, 0, GFXMC_PADDING);
 }
 
-static Span keep_padded(Assembler *as, Span text) {
-    char *copy = keep(as, text.size + GFXMC_PADDING);
-    return (Span){text.size ? memcpy(copy, text.text, text.size) : copy, text.size};
-}
-
 /* ---- Macros ---- */
 
 static void add_parameter(Assembler *as, Macro *macro, Parameter parameter) {
@@ -151,8 +151,7 @@ static void parse_parameter(Assembler *as, Macro *macro) {
         if (parameter.required)
             report_at(as, GFXMC_WARNING, at, "a required parameter never takes its default");
     }
-    static const char nothing[GFXMC_PADDING];
-    parameter.fallback = fallback.size ? keep_padded(as, fallback) : (Span){nothing, 0};
+    parameter.fallback = keep_span(as, fallback);
     add_parameter(as, macro, parameter);
     accept_char(as, ',');
 }
@@ -171,9 +170,9 @@ static void define_macro(Assembler *as, int unused) {
     if (name->macro)
         fail_at(as, at, "macro '%.*s' is already defined; .purgem removes it", QUOTED(name_span(name)));
     macro->place = place_of(as, body.text);
-    macro->body = as->frame->kind == FRAME_FILE ? body : keep_padded(as, body);
+    macro->body = as->frame->kind == FRAME_FILE ? body : keep_span(as, body);
     name->macro = macro;
-    as->macro_count++;
+    as->macro_shapes[shape_of(name_span(name))] = true;
 }
 
 void call_macro(Assembler *as, Macro *macro) {
@@ -201,7 +200,6 @@ static void purge_macro(Assembler *as, int unused) {
     if (!name->macro)
         fail_at(as, at, "there is no macro '%.*s'", QUOTED(name_span(name)));
     name->macro = NULL;
-    as->macro_count--;
 }
 
 static void exit_macro(Assembler *as, int closes_conditionals) {

@@ -4,7 +4,7 @@
 
 const char *closing_quote(const char *at) {
     for (at++;; at += 1 + (at[1] != 0)) {
-        ADVANCE_UNTIL(at, (c == '"') | (c == '\\') | (c == 0));
+        ADVANCE_WHILE(at, 1, ~((c == '"') | (c == '\\') | (c == 0)));
         if (*at != '\\')
             return at;
     }
@@ -27,7 +27,8 @@ const char *skip_quoted(const char *at) {
 
 const char *end_of_statement(const char *at) {
     for (;; at = skip_quoted(at)) {
-        ADVANCE_UNTIL(at, (c == '\n') | (c == '\r') | (c == 0) | (c == ';') | (c == '/') | (c == '"') | (c == '\''));
+        ADVANCE_WHILE(at, 2,
+                      ~((c == '\n') | (c == '\r') | (c == 0) | (c == ';') | (c == '/') | (c == '"') | (c == '\'')));
         if (at_statement_end(at))
             return at;
     }
@@ -66,7 +67,7 @@ static Span parse_quoted_name(Assembler *as) {
     Span raw = parse_raw_string(as);
     if (!memchr(raw.text, '\\', raw.size))
         return raw;
-    char *name = keep(as, raw.size + GFXMC_PADDING), *out = name;
+    char *name = keep(as, raw.size + 1), *out = name;
     for (const char *at = raw.text; at < raw.text + raw.size; at++) {
         at += at[0] == '\\' && (at[1] == '"' || at[1] == '\\');
         *out++ = *at;

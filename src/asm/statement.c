@@ -4,6 +4,7 @@
 #include "asm/dwarf.h"
 #include "asm/input.h"
 #include "asm/lex.h"
+#include "asm/names.h"
 #include "core/message.h"
 
 enum { LONGEST_DIRECTIVE = 40 };
@@ -28,12 +29,12 @@ void register_directives(Assembler *as) {
 }
 
 const Name *find_directive(Assembler *as, Span word) {
-    const Name *name = known_name(as, word);
+    const Name *name = known_word(as, word);
     if ((!name || !name->directive) && word.size <= LONGEST_DIRECTIVE) {
-        char lower[LONGEST_DIRECTIVE];
+        char lower[LONGEST_DIRECTIVE + NAME_BLOCK] = "";
         for (size_t i = 0; i < word.size; i++)
             lower[i] = (char)(word.text[i] >= 'A' && word.text[i] <= 'Z' ? word.text[i] + 32 : word.text[i]);
-        name = known_name(as, (Span){lower, word.size});
+        name = known_word(as, (Span){lower, word.size});
     }
     return name && name->directive ? name : NULL;
 }
@@ -65,7 +66,7 @@ static void run_directive(Assembler *as, Span word, const Name *name) {
 static void read_label(Assembler *as, Span word) {
     if (span_is(word, "."))
         fail_at(as, as->statement, "'.' means the current address, and cannot be a label");
-    Symbol *symbol = symbol_named(as, word);
+    Symbol *symbol = symbol_of(as, intern_word(as, word));
     define_label(as, symbol, as->statement);
     if (!symbol->temporary) {
         begin_region(as, symbol);
@@ -110,7 +111,7 @@ static inline void read_statement(Assembler *as, const char *start) {
             print_statement(as, SPAN(""), start);
     } else {
         bool dotted = *start == '.';
-        const Name *name = dotted || as->macro_count ? known_name(as, word) : NULL;
+        const Name *name = dotted || as->macro_shapes[shape_of(word)] ? known_word(as, word) : NULL;
         if (name && name->macro && !as->macros_off && name->role != ROLE_CONDITIONAL)
             call_macro(as, name->macro);
         else if (dotted)

@@ -2,38 +2,13 @@
 #include <stdio.h>
 
 #include "asm/directives.h"
-
-Name *known_name(const Assembler *as, Span text) {
-    const TableEntry *entry = table_find(&as->names, text.text, text.size);
-    return entry ? entry->value : NULL;
-}
-
-Name *intern_name(Assembler *as, Span text) {
-    TableEntry *entry = table_enter(as->job, &as->names, text.text, text.size);
-    if (!entry->value) {
-        spend_memory(as, 2 * (sizeof(TableEntry) + 2 * sizeof(TableSlot)));
-        Name *name = entry->value = keep(as, offsetof(Name, text) + text.size + 1);
-        name->size = (uint32_t)text.size;
-        entry->key = memcpy(name->text, text.text, text.size);
-    }
-    return entry->value;
-}
+#include "asm/names.h"
 
 Symbol *new_symbol(Assembler *as, Name *name) {
     Symbol *symbol = keep(as, sizeof(Symbol));
     symbol->name = name;
     symbol->temporary = name->size >= 2 && name->text[0] == '.' && name->text[1] == 'L';
     return symbol;
-}
-
-Symbol *find_symbol(const Assembler *as, Span name) {
-    const Name *found = known_name(as, name);
-    return found ? found->symbol : NULL;
-}
-
-Symbol *symbol_named(Assembler *as, Span text) {
-    Name *name = intern_name(as, text);
-    return name->symbol ? name->symbol : (name->symbol = new_symbol(as, name));
 }
 
 void list_symbol(Assembler *as, Symbol *symbol) {
@@ -180,7 +155,7 @@ void parse_assignment(Assembler *as, Span text, const char *at, bool redefinable
         emit_org(as, value, 0, value_at);
         return;
     }
-    Name *name = intern_name(as, text);
+    Name *name = intern_word(as, text);
     if (!redefinable && name->symbol && name->symbol->kind != SYMBOL_UNDEFINED)
         refuse_redefinition(as, name->symbol, at);
     Symbol *symbol = assign_symbol(as, name, value, at);
@@ -200,6 +175,7 @@ void declare_common(Assembler *as, Symbol *symbol, uint64_t size, uint32_t align
     symbol->common.size = size;
     symbol->common.alignment = alignment;
     symbol->common.section_index = (uint16_t)section_index;
+    set_symbol_size(as, symbol, constant((int64_t)size));
     if (section_index == SHN_COMMON)
         list_symbol(as, symbol);
 }

@@ -18,7 +18,6 @@ static inline Span name_span(const Name *name) {
     return (Span){name->text, name->size};
 }
 
-Name *known_name(const Assembler *as, Span text);
 Name *intern_name(Assembler *as, Span text);
 
 /* A point in a section. Gaps, whose sizes only the layout knows, do not count in `offset`. */
@@ -68,7 +67,7 @@ struct Symbol {
     bool evaluating : 1;
 };
 
-Symbol *find_symbol(const Assembler *as, Span name);
+Symbol *find_symbol(Assembler *as, Span name);
 
 /* Finds or makes the symbol. That alone does not put it in the object: using it in emitted data does. */
 Symbol *symbol_named(Assembler *as, Span name);

@@ -1,10 +1,11 @@
 /* The directives that define symbols and give them attributes. */
 #include "asm/directives.h"
 #include "asm/finish.h"
+#include "asm/names.h"
 #include "container/amdgpu_elf.h"
 
 Symbol *parse_symbol(Assembler *as) {
-    return symbol_named(as, parse_name(as, "a symbol's name"));
+    return symbol_of(as, intern_word(as, parse_name(as, "a symbol's name")));
 }
 
 static void assign(Assembler *as, int redefinable) {
@@ -108,11 +109,11 @@ static void common(Assembler *as, int is_local) {
     if (is_local || !symbol->has_binding)
         set_binding(symbol, is_local ? STB_LOCAL : STB_GLOBAL);
     symbol->type = STT_OBJECT;
-    set_symbol_size(as, symbol, constant(size));
     if (symbol->binding != STB_LOCAL) {
         declare_common(as, symbol, (uint64_t)size, alignment, SHN_COMMON, at);
         return;
     }
+    set_symbol_size(as, symbol, constant(size));
     Section *before = as->section;
     switch_section(as, standard_section(as, ".bss"));
     emit_alignment(as, alignment);

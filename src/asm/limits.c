@@ -1,0 +1,44 @@
+/* The budgets of work and memory, and memory that is charged to them. */
+#include "asm/assembler.h"
+#include "support/large.h"
+
+enum { FIRST_ARENA_STEP = 16 << 10, LAST_ARENA_STEP = 8 << 20 };
+
+void spend_work(Assembler *as, uint64_t units) {
+    if (as->work_left < 0 || units > (uint64_t)as->work_left)
+        give_up(as, "the source asks for too much work: the limit is about %d MB of text from macros and repetitions",
+                MAX_WORK / 1000000);
+    as->work_left -= (int64_t)units;
+}
+
+void spend_memory(Assembler *as, uint64_t bytes) {
+    if (bytes > (uint64_t)as->memory_left)
+        give_up(as, "the program is too large: the limit is %d MiB of sections, symbols and expressions",
+                MAX_MEMORY >> 20);
+    as->memory_left -= (int64_t)bytes;
+}
+
+/* The steps grow fast, to reach huge pages before a large source has paid for many small ones. */
+static void grow_arena(Assembler *as, size_t size) {
+    as->arena_step = !as->arena_step                    ? FIRST_ARENA_STEP
+                     : as->arena_step < LAST_ARENA_STEP ? as->arena_step * 8
+                                                        : as->arena_step;
+    as->arena_left = size > as->arena_step ? size : as->arena_step;
+    spend_memory(as, as->arena_left);
+    as->arena = job_large(as->job, as->arena_left + SCAN_PADDING);
+}
+
+void *keep(Assembler *as, size_t size) {
+    size = (size + 7) & ~(size_t)7;
+    if (size > as->arena_left || !as->arena)
+        grow_arena(as, size);
+    char *memory = as->arena;
+    as->arena += size;
+    as->arena_left -= size;
+    return memset(memory, 0, size);
+}
+
+Span keep_span(Assembler *as, Span text) {
+    char *copy = keep(as, text.size + 1);
+    return (Span){text.size ? memcpy(copy, text.text, text.size) : copy, text.size};
+}
