@@ -64,7 +64,9 @@ def compressed(plain: bytes, version: int = 3, method: int = ZLIB, claimed: int 
     stream = zstd_frame(plain) if method == ZSTD else zlib.compress(plain)
     size = len(plain) if claimed is None else claimed
     sizes = {1: ("<I", size), 2: ("<II", 24 + len(stream), size), 3: ("<QQ", 32 + len(stream), size)}[version]
-    return b"CCOB" + struct.pack("<HH", version, method) + struct.pack(*sizes) + hashlib.md5(plain).digest()[:8] + stream
+    return (
+        b"CCOB" + struct.pack("<HH", version, method) + struct.pack(*sizes) + hashlib.md5(plain).digest()[:8] + stream
+    )
 
 
 def padded(data: bytes) -> bytes:

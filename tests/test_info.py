@@ -14,7 +14,8 @@ amdhsa.kernels:
   - {{.name: {GEMM}, .symbol: {GEMM}.kd, .kernarg_segment_size: 12, .kernarg_segment_align: 8,
      .group_segment_fixed_size: 0, .private_segment_fixed_size: 48, .wavefront_size: 64, .sgpr_count: 14,
      .vgpr_count: 130, .agpr_count: 30, .vgpr_spill_count: 3, .sgpr_spill_count: 1, .max_flat_workgroup_size: 256,
-     .args: [{{.offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global, .type_name: float*, .name: out}},
+     .args: [{{.offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global,
+               .type_name: float*, .name: out}},
              {{.offset: 8, .size: 4, .value_kind: by_value}}]}}
 .end_amdgpu_metadata
 """
@@ -29,13 +30,13 @@ class Info(BinaryCase):
     def test_table(self) -> None:
         bare = kernel("bare", settings=".amdhsa_accum_offset 4\n.amdhsa_group_segment_fixed_size 40000")
         self.code_object("k.co", GEMM_SOURCE + bare + METADATA, "gfx90a")
+        demangled = "void gemm<Vec<float>>(Vec<float>*)"
         self.assertEqual(
             self.gfxmc("info", "--args", "k.co").splitlines(),
             [
                 "k.co: gfx90a, code object version 6, 2 kernels",
                 "  VGPRs AGPRs SGPRs    LDS Scratch  Spills Wave    Code Occupancy Limit           Kernel",
-                "    130    30    14      0      48     3/1   64       8      3/8  VGPRs           "
-                "void gemm<Vec<float>>(Vec<float>*)",
+                f"    130    30    14      0      48     3/1   64       8      3/8  VGPRs           {demangled}",
                 "    Offset  Size  Argument",
                 "         0     8  global_buffer: global float* out",
                 "         8     4  by_value",

@@ -34,7 +34,7 @@ class Link(BinaryCase):
 
     def objects(self, *sources: str) -> list[str]:
         names = [f"{chr(ord('a') + i)}.o" for i in range(len(sources))]
-        for name, source in zip(names, sources):
+        for name, source in zip(names, sources, strict=True):
             self.assemble(name, source)
         return names
 
@@ -51,7 +51,9 @@ class Link(BinaryCase):
         kinds = ["REL32", "REL32_LO", "REL32_HI", "REL16"]
         fields = "".join(f".reloc ., R_AMDGPU_{kind}, earlier\n.long 0\n" for kind in kinds)
         raw = self.linked(".globl earlier\n.hidden earlier\nearlier: .long 0, 0", f"site:\n{fields}")
-        self.assertEqual(struct.unpack("<iiihh", bytes_at(raw, elf.symbol(raw, "site").value, 16)), (-8, -12, -1, -6, 0))
+        self.assertEqual(
+            struct.unpack("<iiihh", bytes_at(raw, elf.symbol(raw, "site").value, 16)), (-8, -12, -1, -6, 0)
+        )
 
     def test_absolute_fields(self) -> None:
         kinds = ["ABS32", "ABS32_LO", "ABS32_HI", "ABS64"]
@@ -101,7 +103,9 @@ class Link(BinaryCase):
         def build_id(flag: str, source: str = data("x")) -> bytes:
             return elf.section(self.linked(source, flags=(flag,)), ".note.gnu.build-id").data[16:]
 
-        self.assertEqual([len(build_id(f"--build-id{kind}")) for kind in ("", "=sha1", "=md5", "=fast")], [20, 20, 16, 8])
+        self.assertEqual(
+            [len(build_id(f"--build-id{kind}")) for kind in ("", "=sha1", "=md5", "=fast")], [20, 20, 16, 8]
+        )
         self.assertEqual(build_id("--build-id=0xc0ffee"), b"\xc0\xff\xee")
         self.assertEqual(build_id("--build-id"), build_id("--build-id"))
         self.assertNotEqual(build_id("--build-id"), build_id("--build-id", data("x", 1)))

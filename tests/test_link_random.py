@@ -52,13 +52,17 @@ class Program:
         self.owner = {name: self.random.randrange(self.count + (not kind)) for name, kind in self.visibility.items()}
 
     def reference(self, section: str, local: list[str]) -> str:
-        name = self.random.choice([*self.visibility, *local, *local, "absent", "number", self.random.choice(BOUNDARIES)])
+        name = self.random.choice(
+            [*self.visibility, *local, *local, "absent", "number", self.random.choice(BOUNDARIES)]
+        )
         flags = section.split('"')[1]
         kinds = ["ABS32", "ABS64"] if "a" not in flags else GOT + ["ABS64"] * 3 * ("w" in flags)
         if "a" in flags and (name not in [*self.visibility, "absent"] or self.visibility.get(name)):
             kinds += RELATIVE
         if name == "number":  # in debug sections ld.lld takes a number for a lost address
-            return "" if ".debug" in section else f".reloc ., R_AMDGPU_ABS{self.random.choice([32, 64])}, {name}\n.quad 0"
+            return (
+                "" if ".debug" in section else f".reloc ., R_AMDGPU_ABS{self.random.choice([32, 64])}, {name}\n.quad 0"
+            )
         addend = 0 if name.startswith(".Lm") else self.random.choice([0, 0, 4, 12])
         mark = f".{self.visibility[name]} {name}\n" if self.visibility.get(name) else ""
         mark = ".weak absent\n" if name == "absent" else mark
@@ -83,7 +87,10 @@ class Program:
             lines += [f".section {section}", f".p2align {pick.choice([0, 2, 3, 8, 13])}", f"{local[-1]}: .zero 12"]
         for name, owner in self.owner.items():
             if owner == index or pick.random() < 0.1:
-                lines += [f".section {pick.choice(loaded)}", self.definition(name, "globl" if owner == index else "weak")]
+                lines += [
+                    f".section {pick.choice(loaded)}",
+                    self.definition(name, "globl" if owner == index else "weak"),
+                ]
         if pick.random() < 0.3:
             lines.append(f".comm shared{pick.randrange(2)}, {pick.randint(1, 40)}, {pick.choice([1, 4, 32])}")
         if pick.random() < 0.4:
@@ -120,7 +127,9 @@ class RandomLinks(Case):
         if archived:
             (self.folder / "lib.a").unlink(missing_ok=True)
             self.tool("llvm-ar-22", "rc", "lib.a", *names[:archived])
-            inputs.append(program.random.choice([["lib.a"], ["lib.a"], ["--whole-archive", "lib.a", "--no-whole-archive"]]))
+            inputs.append(
+                program.random.choice([["lib.a"], ["lib.a"], ["--whole-archive", "lib.a", "--no-whole-archive"]])
+            )
         program.random.shuffle(inputs)
         flags = [flag for flag in FLAGS if program.random.random() < 0.2]
         return ["-shared", *flags, *(word for words in inputs for word in words)]

@@ -82,7 +82,9 @@ class Objdump(BinaryCase):
         runs += ["-dh lib.a k.o", "-TR k", "-drt --start-address=0x14 --stop-address=0x3a k.o"]
         for run in runs:
             with self.subTest(run):
-                self.assertEqual(self.gfxmc("objdump", *run.split()), self.tool("llvm-objdump-22", *run.split()).decode())
+                self.assertEqual(
+                    self.gfxmc("objdump", *run.split()), self.tool("llvm-objdump-22", *run.split()).decode()
+                )
 
     def test_listing(self) -> None:
         self.assemble("k.o", "f: s_cbranch_scc0 .L1\nv_mov_b32 v0, 0x1234\n.L1: s_endpgm\n.byte 7", "gfx700")
@@ -118,7 +120,9 @@ class Objdump(BinaryCase):
         objects = {cpu: self.code_object(cpu, kernel("k", "s_endpgm"), cpu) for cpu in ("gfx900", "gfx1100")}
         self.write("app", host_file(compressed(bundle(objects))))
         alone = self.gfxmc("objdump", "-d", "gfx1100")
-        self.assertEqual(self.gfxmc("objdump", "-d", "--mcpu=gfx1100", "app"), alone.replace("gfx1100", "app(0:gfx1100)"))
+        self.assertEqual(
+            self.gfxmc("objdump", "-d", "--mcpu=gfx1100", "app"), alone.replace("gfx1100", "app(0:gfx1100)")
+        )
         log = self.gfxmc("objdump", "--offloading", "app")
         for cpu, content in objects.items():
             self.assertIn(f"Extracting offload bundle: app.0.hipv4-amdgcn-amd-amdhsa--{cpu}\n", log)

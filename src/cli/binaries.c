@@ -7,7 +7,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { RELEASE_STEP = 16 << 20, MAX_THREADS = 256 };
+#include "support/parallel.h"
+
+enum { RELEASE_STEP = 16 << 20 };
 
 unsigned thread_count(uint64_t wanted) {
     cpu_set_t cores;

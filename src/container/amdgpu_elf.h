@@ -15,14 +15,7 @@ enum { SECTION_INDEX_LDS = 0xff00, SYMBOL_TYPE_HSA_KERNEL = 10 };
 #define IMPORTS_SECTION ".gfxmc.imports"
 
 /* All are owned by "AMD", except NOTE_METADATA, which is owned by "AMDGPU". */
-enum {
-    NOTE_V2_VERSION = 1,
-    NOTE_V2_ISA = 3,
-    NOTE_V2_METADATA = 10,
-    NOTE_ISA_NAME = 11,
-    NOTE_PAL_METADATA = 12,
-    NOTE_METADATA = 32
-};
+enum { NOTE_V2_ISA = 3, NOTE_ISA_NAME = 11, NOTE_PAL_METADATA = 12, NOTE_METADATA = 32 };
 
 typedef enum RelocationType {
     RELOCATION_NONE,

@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 /* A task that is ahead of its turn holds back this much text, then waits. */
-enum { HELD_TEXT = 4 << 20, SLOTS_PER_THREAD = 4, MAX_THREADS = 256 };
+enum { HELD_TEXT = 4 << 20, SLOTS_PER_THREAD = 3 };
 
 typedef struct Run Run;
 
@@ -23,7 +23,7 @@ struct Run {
     gfxmc_writer writer;
     gfxmc_reporter reporter;
     size_t count, slot_count, errors;
-    unsigned threads_per_task;
+    Output inherited; /* what each task's own begins as */
     Slot *slots;
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -87,7 +87,8 @@ static void report_in_turn(void *context, const gfxmc_diagnostic *diagnostic) {
 
 static void run_task(Job *job, void *argument) {
     Slot *slot = argument;
-    Output out = {.writer = {write_in_turn, slot}, .threads = slot->run->threads_per_task};
+    Output out = slot->run->inherited;
+    out.writer = (gfxmc_writer){write_in_turn, slot};
     slot->run->task(job, slot->run->context, slot->index, &out);
     buffer_flush(job, &out.text, &out.writer);
 }
@@ -128,21 +129,22 @@ static void *take_tasks(void *argument) {
 
 void run_in_order(Job *job, Output *out, size_t count, Task *task, void *context) {
     buffer_flush(job, &out->text, &out->writer);
-    size_t threads = out->threads < count ? out->threads : count;
-    threads = threads > MAX_THREADS ? MAX_THREADS : threads;
+    size_t threads = out->threads < MAX_THREADS ? out->threads : MAX_THREADS;
+    if (threads > 1 && out->writer.write && !out->held)
+        out->held = job_resize(job, NULL, threads * SLOTS_PER_THREAD * HELD_TEXT);
+    threads = threads < count ? threads : count;
     Run run = {.task = task,
                .context = context,
                .writer = out->writer,
                .reporter = job->reporter,
                .count = count,
                .slot_count = threads > 1 ? threads * SLOTS_PER_THREAD : 1,
-               .threads_per_task = count == 1 ? out->threads : 1,
+               .inherited = count == 1 ? (Output){.threads = out->threads, .held = out->held} : (Output){.threads = 1},
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .changed = PTHREAD_COND_INITIALIZER};
     run.slots = job_resize(job, NULL, run.slot_count * sizeof(Slot));
-    char *held = threads > 1 && out->writer.write ? job_resize(job, NULL, run.slot_count * HELD_TEXT) : NULL;
     for (size_t i = 0; i < run.slot_count; i++)
-        run.slots[i] = (Slot){.held = held ? held + i * HELD_TEXT : NULL};
+        run.slots[i] = (Slot){.held = out->held ? out->held + i * HELD_TEXT : NULL};
 
     pthread_t helpers[MAX_THREADS];
     size_t started = 0;
@@ -154,7 +156,6 @@ void run_in_order(Job *job, Output *out, size_t count, Task *task, void *context
 
     pthread_cond_destroy(&run.changed);
     pthread_mutex_destroy(&run.lock);
-    job_free(job, held);
     job_free(job, run.slots);
     job->errors += run.errors ? run.errors : run.has_failed;
     if (run.ending != GFXMC_OK)

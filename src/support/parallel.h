@@ -8,9 +8,10 @@ typedef struct Output {
     Buffer text; /* add to this, and call output_drain now and then */
     gfxmc_writer writer;
     unsigned threads; /* that run_in_order may use; 0 means one */
+    char *held;       /* its room for text that is ahead of its turn, kept from one run to the next */
 } Output;
 
-enum { OUTPUT_PIECE = 60 << 10 };
+enum { OUTPUT_PIECE = 60 << 10, MAX_THREADS = 64 };
 
 static inline void output_drain(Job *job, Output *out) {
     if (out->text.count >= OUTPUT_PIECE)
