@@ -191,6 +191,11 @@ patch = .-4
             text = self.round_trip(target("gfx1100") + kernel("k", f".long 0xd5030001, {word}", "gfx1100"))
             self.assertIn("\tv_add_f32_e64 v1, v2, v3\n", text)
 
+    def test_high_halves_turn_true16_on(self) -> None:
+        code = ".fill 2000, 4, 0xbf800001\n.long 0xd5350801, 0x00020702\nv_add_f16_e32 v1, v2, v3"
+        text = self.round_trip(target("gfx1200") + kernel("k", code, "gfx1200"))
+        self.assertRegex(text, r"v_mul_f16_e64 v1.l, v2.h, v3.l( op_sel:\S+)?\n\tv_add_f16_e32 v1.l, v2.l, v3.l\n")
+
     def test_other_systems_and_versions(self) -> None:
         pal = ".amdgpu_pal_metadata\namdpal.pipelines: [{.registers: {0x2c0a: 1}}]\n.end_amdgpu_pal_metadata\n"
         self.assertIn("0x2c0a: 1", self.round_trip('.amdgcn_target "amdgcn-amd-amdpal--gfx1030"\ns_endpgm\n' + pal, "-c"))

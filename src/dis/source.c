@@ -235,9 +235,10 @@ static void write_source(Source *source, Output *out) {
     read_source_symbols(source);
     read_references(source);
     cut_chunks(source);
-    choose_modes(source);
+    choose_filling(source);
     prepare_scan(source);
     choose_chunks(source, out);
+    choose_true16(source, out);
     for (size_t i = 0; i < source->object.elf.section_count; i++)
         finish_marks(source, &source->sections[i]);
     plan_descriptors(source);

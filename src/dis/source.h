@@ -75,6 +75,13 @@ struct SourceSection {
 
 typedef enum ChunkKind { CHUNK_DATA, CHUNK_CODE, CHUNK_DESCRIPTOR, CHUNK_METADATA } ChunkKind;
 
+/* What the first pass found at a word of code, so that printing need not decode it again. */
+typedef struct Decoded {
+    uint16_t form;
+    int8_t size; /* or why it does not decode */
+    bool branches;
+} Decoded;
+
 typedef struct Chunk {
     SourceSection *section;
     uint64_t start, end;
@@ -83,7 +90,9 @@ typedef struct Chunk {
     uint32_t alignment;
     SourceSymbol *symbol;      /* a function or an object that starts it; or NULL */
     const SourceSymbol *entry; /* the kernel of a descriptor that can be an .amdhsa_kernel block */
+    Decoded *decoded; /* by word, for those that start an instruction */
     uint8_t wave_size;
+    bool needs_true16;
     bool is_kept, opens_section, changes_wave_size;
 } Chunk;
 
@@ -147,11 +156,6 @@ static inline bool has_end_mark(const SourceSymbol *symbol) {
     const SourceSection *section = symbol->point.section;
     return section && section->is_code && symbol->elf.size && symbol->elf.type != STT_OBJECT &&
            symbol->point.offset < section->elf->size && symbol->elf.size <= section->elf->size - symbol->point.offset;
-}
-
-static inline bool branches_within(const SourceSection *section, const gfxmc_instruction *instruction, uint64_t at,
-                                   uint64_t *destination) {
-    return gfxmc_branch_target(instruction, at, destination) && *destination <= section->elf->size && at % 4 == 0;
 }
 
 /* ---- source_sections.c ---- */
@@ -224,8 +228,11 @@ void choose_chunks(Source *source, const Output *out);
 /* Whether the instruction decodes strictly, and its usual text assembles back to it. */
 bool reads_plainly(const gfxmc_target *target, const uint8_t *bytes, size_t size);
 
-/* Sets the modes in which most of the code reads as plain instructions. */
-void choose_modes(Source *source);
+/* Before the scan: fills unused sources if most of the code reads as plain instructions that way. */
+void choose_filling(Source *source);
+
+/* After it: turns true16 on if any code names the high half of a register. */
+void choose_true16(Source *source, const Output *out);
 
 /* ---- source_colour.c ---- */
 

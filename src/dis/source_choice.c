@@ -112,17 +112,21 @@ static void scan_batch(Job *job, void *context, size_t index, Output *out) {
     (void)job, (void)out;
     const Source *source = context;
     for (size_t i = source->batches.items[index]; i < source->batches.items[index + 1]; i++)
-        if (source->chunks.items[i].kind == CHUNK_CODE)
+        if (source->chunks.items[i].kind == CHUNK_CODE && source->chunks.items[i].is_kept)
             scan_code(source, &source->chunks.items[i]);
 }
 
-static void choose_all(Source *source, const Output *out) {
+static void scan_kept_code(Source *source, const Output *out) {
     run_in_order(source->job, &(Output){.threads = out->threads}, source->batches.count - 1, scan_batch, source);
-    EACH (chunk, source->chunks) {
+}
+
+static void choose_all(Source *source, const Output *out) {
+    EACH (chunk, source->chunks)
         chunk->is_kept = true;
+    scan_kept_code(source, out);
+    EACH (chunk, source->chunks)
         if (chunk->kind == CHUNK_CODE)
             follow_addresses(source, chunk);
-    }
     for (size_t i = 0; i < source->object.elf.section_count; i++)
         EACH (reference, source->sections[i].references)
             settle_reference(source, reference);
@@ -185,12 +189,27 @@ static bool is_named(const Source *source, Feature mode) {
     return false;
 }
 
-void choose_modes(Source *source) {
-    static const Feature modes[] = {FEATURE_FILL_UNUSED_SOURCES, FEATURE_REAL_TRUE16};
-    static const Generation since[] = {GFX10, GFX11};
-    for (size_t i = 0; i < sizeof modes / sizeof *modes && !source->options->portable; i++)
-        if (generation_of(&source->plain) >= since[i] && !is_named(source, modes[i]) &&
-            is_better_turned(source, modes[i]))
-            for (size_t wave = 0; wave < 2; wave++)
-                target_set_feature(&source->in_wave[wave], modes[i], !has_feature(&source->in_wave[wave], modes[i]));
+static bool may_turn_on(const Source *source, Feature mode, Generation since) {
+    return generation_of(&source->plain) >= since && !source->options->portable && !is_named(source, mode) &&
+           !has_feature(&source->plain, mode);
+}
+
+static void turn_on(Source *source, Feature mode) {
+    for (size_t i = 0; i < 2; i++)
+        target_set_feature(&source->in_wave[i], mode, true);
+}
+
+void choose_filling(Source *source) {
+    if (may_turn_on(source, FEATURE_FILL_UNUSED_SOURCES, GFX10) && is_better_turned(source, FEATURE_FILL_UNUSED_SOURCES))
+        turn_on(source, FEATURE_FILL_UNUSED_SOURCES);
+}
+
+void choose_true16(Source *source, const Output *out) {
+    bool is_needed = false;
+    EACH (chunk, source->chunks)
+        is_needed |= chunk->needs_true16;
+    if (is_needed && may_turn_on(source, FEATURE_REAL_TRUE16, GFX11)) {
+        turn_on(source, FEATURE_REAL_TRUE16);
+        scan_kept_code(source, out);
+    }
 }

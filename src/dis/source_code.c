@@ -232,9 +232,19 @@ static uint64_t print_padding(Printer *printer, uint64_t at) {
     return chunk->end;
 }
 
+static inline gfxmc_instruction recall(const uint8_t *bytes, Decoded decoded) {
+    gfxmc_instruction instruction = {.form = decoded.form, .size = (uint8_t)decoded.size};
+    /* The second word is read without a branch, which could not be predicted. */
+    bool is_long = decoded.size > 4;
+    instruction.words[0] = (uint32_t)load_little(bytes, 4);
+    instruction.words[1] = (uint32_t)load_little(bytes + (is_long ? 4 : 0), 4) & -(uint32_t)is_long;
+    for (size_t i = 2; i < instruction.size / 4U; i++)
+        instruction.words[i] = (uint32_t)load_little(bytes + 4 * i, 4);
+    return instruction;
+}
+
 void print_code(Printer *printer) {
     const Chunk *chunk = printer->chunk;
-    const gfxmc_target *target = target_of(printer->source, chunk);
     bool portable = printer->source->options->portable;
     const gfxmc_instruction *idiom = &printer->source->idioms[IDIOM_CODE_END];
     uint64_t code_end = idiom->size && !printer->source->is_raw ? idiom->words[0] : UINT64_MAX;
@@ -245,17 +255,18 @@ void print_code(Printer *printer) {
         Line line;
         line.at = at;
         line.options = (gfxmc_print_options){.exact = true};
-        int size = gfxmc_decode_lenient(target, printer->data + at, chunk->end - at, &line.instruction);
-        if (size < 0) {
-            at = print_undecoded(printer, at, size);
+        Decoded decoded = chunk->decoded[(at - chunk->start) / 4];
+        if (decoded.size < 0) {
+            at = print_undecoded(printer, at, decoded.size);
             event = next_event(printer);
             continue;
         }
+        line.instruction = recall(printer->data + at, decoded);
         if (line.instruction.words[0] == code_end && (at = print_run(printer, at, event < padding ? event : padding)) > line.at)
             continue;
-        if (size == 4 && branches_within(chunk->section, &line.instruction, at, &destination))
+        if (decoded.branches && gfxmc_branch_target(&line.instruction, at, &destination))
             name_branch_target(printer, &line, destination);
-        at += (uint64_t)size;
+        at += line.instruction.size;
         if (at > event || portable) {
             print_with_care(printer, &line);
             event = next_event(printer);

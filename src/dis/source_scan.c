@@ -1,6 +1,7 @@
 /* The first pass over the code: its branch targets, and the addresses that it builds from the PC. */
 #include <stdatomic.h>
 
+#include "core/isa.h"
 #include "dis/source.h"
 
 /* How many instructions after the PC is read may use it. */
@@ -32,6 +33,15 @@ void prepare_scan(Source *source) {
             section->pc_readers = NEW(source->job, _Atomic uint64_t, section->elf->size / 256 + 1);
         }
     }
+    size_t words = 0;
+    EACH (chunk, source->chunks)
+        words += chunk->kind == CHUNK_CODE ? (chunk->end - chunk->start + 3) / 4 : 0;
+    Decoded *decoded = job_resize(source->job, NULL, words * sizeof(Decoded));
+    EACH (chunk, source->chunks)
+        if (chunk->kind == CHUNK_CODE) {
+            chunk->decoded = decoded;
+            decoded += (chunk->end - chunk->start + 3) / 4;
+        }
 }
 
 static void set_bit(_Atomic uint64_t *bits, uint64_t offset) {
@@ -55,7 +65,11 @@ void scan_code(const Source *source, Chunk *chunk) {
     for (uint64_t at = chunk->start, destination; at < chunk->end;) {
         gfxmc_instruction instruction;
         int size = gfxmc_decode_lenient(target, section->elf->data + at, chunk->end - at, &instruction);
-        if (size == 4 && branches_within(section, &instruction, at, &destination)) {
+        bool branches = size == 4 && gfxmc_branch_target(&instruction, at, &destination) &&
+                        destination <= section->elf->size && at % 4 == 0;
+        chunk->decoded[(at - chunk->start) / 4] = (Decoded){instruction.form, (int8_t)size, branches};
+        chunk->needs_true16 |= size > 0 && !meets_condition(target, isa_forms[instruction.form].condition);
+        if (branches) {
             set_bit(section->branch_targets, destination);
             chunk->reach_start = destination < chunk->reach_start ? destination : chunk->reach_start;
             chunk->reach_end = destination >= chunk->reach_end ? destination + 1 : chunk->reach_end;
