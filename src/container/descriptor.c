@@ -330,16 +330,18 @@ static DescriptorField field_at(const gfxmc_target *target, unsigned bit) {
 static void print_other_bits(Job *job, Buffer *out, const gfxmc_target *target, const uint8_t *wanted,
                              const uint8_t *made, const char *indent) {
     for (unsigned word = 0; word < 8 * DESCRIPTOR_SIZE; word += 32) {
-        bool differs = load_bits(wanted, word, 32) != load_bits(made, word, 32);
-        for (unsigned bit = word, end; differs && bit < word + 32; bit = end) {
+        for (uint64_t wrong = load_bits(wanted, word, 32) ^ load_bits(made, word, 32); wrong;) {
+            unsigned bit = word + (unsigned)__builtin_ctzll(wrong), end = bit + 1;
             DescriptorField field = field_at(target, bit);
-            for (end = bit + 1; end < word + 32 && field_at(target, end) == field;)
+            while (bit > word && field_at(target, bit - 1) == field)
+                bit--;
+            while (end < word + 32 && field_at(target, end) == field)
                 end++;
+            wrong &= UINT64_MAX << (end - word);
             uint64_t value = load_bits(wanted, bit, end - bit);
-            if (value != load_bits(made, bit, end - bit))
-                buffer_format(job, out, "%s.gfxmc_bits %u:%u, %#" PRIx64 " ; %s%s\n", indent, end - 1, bit, value,
-                              field == KD_FIELD_COUNT ? "no directive has these" : "not as it follows from ",
-                              field == KD_FIELD_COUNT ? "" : descriptor_fields[field].name);
+            buffer_format(job, out, "%s.gfxmc_bits %u:%u, %#" PRIx64 " ; %s%s\n", indent, end - 1, bit, value,
+                          field == KD_FIELD_COUNT ? "no directive has these" : "not as it follows from ",
+                          field == KD_FIELD_COUNT ? "" : descriptor_fields[field].name);
         }
     }
 }

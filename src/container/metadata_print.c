@@ -1,6 +1,7 @@
 /* MessagePack to YAML. The text also has to pass through the assembler, which takes `;` and `//` for comments. */
 #include "container/metadata_tree.h"
 #include "core/emit.h"
+#include "core/scan.h"
 
 /* YAML finds the colon after a key only within 1024 characters, and an escape takes up to ten. */
 enum { LONGEST_KEY = 100, LONGEST_ROW = 8 };
@@ -9,9 +10,10 @@ typedef struct Printer {
     Job *job;
     Buffer *out;
     const char *prefix;
+    size_t prefix_size;
 } Printer;
 
-static void put(const Printer *printer, const char *text) {
+static inline void put(const Printer *printer, const char *text) {
     buffer_add_text(printer->job, printer->out, text);
 }
 
@@ -25,11 +27,10 @@ static bool needs_quotes(msgpack_object_str string) {
     if (!string.size || !is_letter(text[start]) || text[string.size - 1] == ' ' ||
         (string.size > 4 && memcmp(text, ".end_", 5) == 0))
         return true;
-    bool plain = true;
     for (size_t i = start; i < string.size; i++)
-        plain &= is_letter(text[i]) | (text[i] >= '0' && text[i] <= '9') | (text[i] == '.') | (text[i] == '-') |
-                 (text[i] == ' ');
-    return !plain;
+        if (!char_is(text[i], CHAR_NAME_START | CHAR_DIGIT) && text[i] != '-' && text[i] != ' ')
+            return true;
+    return false;
 }
 
 /* The size of the UTF-8 character at `text`, or 0 if it is malformed. */
@@ -68,6 +69,8 @@ static void put_quoted(const Printer *printer, const char *text, size_t size) {
 }
 
 static bool reads_as_string(msgpack_object_str string) {
+    if (string.size > 1 && *string.ptr == '.' && is_letter(string.ptr[1]))
+        return true; /* nearly every key */
     return scalar_from_text(string.ptr, string.size).type == MSGPACK_OBJECT_STR && !memchr(string.ptr, 0, string.size);
 }
 
@@ -131,9 +134,11 @@ static bool takes_lines(const msgpack_object *node) {
 }
 
 static void new_line(const Printer *printer, unsigned indent) {
-    put(printer, "\n");
-    put(printer, printer->prefix);
-    buffer_fill(printer->job, printer->out, ' ', indent);
+    char *out = EMIT(ARRAY_ROOM(printer->job, printer->out, 1 + printer->prefix_size + indent), "\n");
+    if (printer->prefix_size)
+        memcpy(out, printer->prefix, printer->prefix_size);
+    memset(out + printer->prefix_size, ' ', indent);
+    printer->out->count += 1 + printer->prefix_size + indent;
 }
 
 /* The cursor is where the node starts, in column `indent`. */
@@ -149,7 +154,7 @@ static void put_node(const Printer *printer, const msgpack_object *node, unsigne
             new_line(printer, indent);
         if (is_map)
             put_inline(printer, &node->via.map.ptr[i].key, true);
-        put(printer, is_map ? ":" : "-");
+        *ARRAY_ADD(printer->job, printer->out) = is_map ? ':' : '-';
         if (is_map && takes_lines(value))
             new_line(printer, indent + 2);
         else
@@ -159,7 +164,7 @@ static void put_node(const Printer *printer, const msgpack_object *node, unsigne
 }
 
 void print_metadata(Job *job, Buffer *out, const msgpack_object *root, const char *prefix) {
-    Printer printer = {job, out, prefix};
+    Printer printer = {job, out, prefix, strlen(prefix)};
     buffer_format(job, out, "%s---\n%s", prefix, prefix);
     put_node(&printer, root, 0);
     buffer_format(job, out, "\n%s...\n", prefix);
@@ -169,7 +174,11 @@ void print_metadata(Job *job, Buffer *out, const msgpack_object *root, const cha
 
 static bool is_utf8(msgpack_object_str string) {
     uint32_t code;
-    for (size_t i = 0, length; i < string.size; i += length) {
+    size_t ascii = 0;
+    for (uint64_t eight;
+         ascii + 8 <= string.size && !(memcpy(&eight, string.ptr + ascii, 8), eight & 0x8080808080808080);)
+        ascii += 8;
+    for (size_t i = ascii, length; i < string.size; i += length) {
         const uint8_t *at = (const uint8_t *)string.ptr + i;
         if (!(length = *at < 0x80 ? 1 : read_character(at, string.size - i, &code)))
             return false;

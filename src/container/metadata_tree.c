@@ -8,8 +8,9 @@
 /* ---- Looking things up ---- */
 
 msgpack_object *metadata_at(const msgpack_object *map, const char *key) {
+    size_t size = strlen(key);
     for (uint32_t i = 0; map && map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++)
-        if (string_is(&map->via.map.ptr[i].key, key))
+        if (holds_text(&map->via.map.ptr[i].key, key, size))
             return &map->via.map.ptr[i].val;
     return NULL;
 }

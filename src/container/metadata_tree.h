@@ -4,9 +4,12 @@
 
 #include "container/metadata.h"
 
+static inline bool holds_text(const msgpack_object *node, const char *text, size_t size) {
+    return node->type == MSGPACK_OBJECT_STR && node->via.str.size == size && memcmp(node->via.str.ptr, text, size) == 0;
+}
+
 static inline bool string_is(const msgpack_object *node, const char *text) {
-    return node->type == MSGPACK_OBJECT_STR && node->via.str.size == strlen(text) &&
-           memcmp(node->via.str.ptr, text, node->via.str.size) == 0;
+    return holds_text(node, text, strlen(text));
 }
 
 static inline bool is_collection(const msgpack_object *node) {

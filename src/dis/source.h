@@ -90,7 +90,7 @@ typedef struct Chunk {
     uint32_t alignment;
     SourceSymbol *symbol;      /* a function or an object that starts it; or NULL */
     const SourceSymbol *entry; /* the kernel of a descriptor that can be an .amdhsa_kernel block */
-    Decoded *decoded; /* by word, for those that start an instruction */
+    Decoded *decoded;          /* by word, for those that start an instruction */
     uint8_t wave_size;
     bool needs_true16;
     bool is_kept, opens_section, changes_wave_size;

@@ -200,7 +200,8 @@ static void turn_on(Source *source, Feature mode) {
 }
 
 void choose_filling(Source *source) {
-    if (may_turn_on(source, FEATURE_FILL_UNUSED_SOURCES, GFX10) && is_better_turned(source, FEATURE_FILL_UNUSED_SOURCES))
+    if (may_turn_on(source, FEATURE_FILL_UNUSED_SOURCES, GFX10) &&
+        is_better_turned(source, FEATURE_FILL_UNUSED_SOURCES))
         turn_on(source, FEATURE_FILL_UNUSED_SOURCES);
 }
 

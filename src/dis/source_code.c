@@ -228,19 +228,28 @@ static uint64_t print_padding(Printer *printer, uint64_t at) {
     if (size > aligning)
         print_fill(printer, size - aligning, word);
     if (aligning && word != idioms[IDIOM_NOP].words[0] && chunk[1].is_kept)
-        PRINT(printer, "\t.p2alignl %d, %#" PRIx32 "%s\n", __builtin_ctzll(alignment), word, padding_comment(printer, word));
+        PRINT(printer, "\t.p2alignl %d, %#" PRIx32 "%s\n", __builtin_ctzll(alignment), word,
+              padding_comment(printer, word));
     return chunk->end;
 }
 
-static inline gfxmc_instruction recall(const uint8_t *bytes, Decoded decoded) {
-    gfxmc_instruction instruction = {.form = decoded.form, .size = (uint8_t)decoded.size};
-    /* The second word is read without a branch, which could not be predicted. */
-    bool is_long = decoded.size > 4;
-    instruction.words[0] = (uint32_t)load_little(bytes, 4);
-    instruction.words[1] = (uint32_t)load_little(bytes + (is_long ? 4 : 0), 4) & -(uint32_t)is_long;
-    for (size_t i = 2; i < instruction.size / 4U; i++)
-        instruction.words[i] = (uint32_t)load_little(bytes + 4 * i, 4);
-    return instruction;
+/* A fixed-size copy and a mask, since a branch on the size could not be predicted. */
+static inline void recall(gfxmc_instruction *out, const uint8_t *bytes, uint64_t available, Decoded decoded) {
+    static const uint32_t masks[2 * GFXMC_MAX_SIZE / 4] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
+    uint8_t tail[GFXMC_MAX_SIZE];
+    if (available < GFXMC_MAX_SIZE)
+        bytes = memcpy(memset(tail, 0, sizeof tail), bytes, available);
+    typedef uint32_t Words __attribute__((vector_size(16)));
+    const uint32_t *mask = masks + (GFXMC_MAX_SIZE - decoded.size) / 4;
+    Words words, kept;
+    memcpy(&words, bytes, sizeof words);
+    memcpy(&kept, mask, sizeof kept);
+    words &= kept;
+    memcpy(out->words, &words, sizeof words);
+    out->words[4] = (uint32_t)load_little(bytes + sizeof words, 4) & mask[4];
+    out->form = decoded.form;
+    out->size = (uint8_t)decoded.size;
+    out->spelling = 0;
 }
 
 void print_code(Printer *printer) {
@@ -261,8 +270,9 @@ void print_code(Printer *printer) {
             event = next_event(printer);
             continue;
         }
-        line.instruction = recall(printer->data + at, decoded);
-        if (line.instruction.words[0] == code_end && (at = print_run(printer, at, event < padding ? event : padding)) > line.at)
+        recall(&line.instruction, printer->data + at, chunk->section->elf->size - at, decoded);
+        if (line.instruction.words[0] == code_end &&
+            (at = print_run(printer, at, event < padding ? event : padding)) > line.at)
             continue;
         if (decoded.branches && gfxmc_branch_target(&line.instruction, at, &destination))
             name_branch_target(printer, &line, destination);

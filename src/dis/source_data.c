@@ -59,7 +59,8 @@ static uint64_t print_line(const Printer *printer, uint64_t at, uint64_t size) {
         return zeros;
     }
     const ElfSection *section = printer->chunk->section->elf;
-    size_t length = measure_string(bytes, size, section->flags & SHF_STRINGS && !(section->flags & SHF_ALLOC) ? 0 : SHORTEST_STRING);
+    size_t length = measure_string(bytes, size,
+                                   section->flags & SHF_STRINGS && !(section->flags & SHF_ALLOC) ? 0 : SHORTEST_STRING);
     if (length != NOT_TEXT)
         return print_string(printer, bytes, length);
     if (at % 4 || size < 4)
