@@ -5,13 +5,14 @@
 
 enum { LONGEST_NUMBER = 20 };
 
-void make_argument_room(Assembler *as, Buffer *out) {
+size_t make_argument_room(Assembler *as, Buffer *out) {
     size_t size = (size_t)(end_of_statement(as->at) - as->at);
     /* `%x` can grow to a whole number, and `<;>` can hide the end of the statement. */
     if (as->alternate_macros)
-        size = (size + (size_t)(end_of_line(as->at + size) - as->at)) * LONGEST_NUMBER / 2;
+        size = (size_t)(end_of_line(as->at + size) - as->at);
     out->count = 0;
-    (void)ARRAY_ROOM(as->job, out, size + EMIT_SLACK);
+    (void)ARRAY_ROOM(as->job, out, size * (as->alternate_macros ? LONGEST_NUMBER / 2 : 1) + SCAN_PADDING);
+    return size;
 }
 
 static Span take(Buffer *out, const char *end) {
@@ -21,7 +22,7 @@ static Span take(Buffer *out, const char *end) {
 }
 
 /* The size of the operator at `at`, which joins what stands on either side of it into one argument, or 0. */
-static size_t operator_size(const char *at) {
+static inline size_t operator_size(const char *at) {
     if (*at == '~' || (*at == '.' && !char_is(at[1], CHAR_NAME)))
         return 1;
     if (!char_is(*at, CHAR_OPERATOR) || *at == '%' || (*at == '/' && at[1] == '/') || (*at == '-' && at[1] == '>'))
@@ -32,12 +33,17 @@ static size_t operator_size(const char *at) {
 Span parse_plain_argument(Assembler *as, Buffer *buffer) {
     char *out = buffer->items + buffer->count;
     const char *at = as->at;
-    for (size_t depth = 0, size;;) {
+    for (size_t depth = 0;;) {
+        size_t size = operator_size(at) ? 0 : (size_t)(end_of_name(at) - at);
+        out = copy_padded(out, (Span){at, size});
+        at += size;
+        if (*at == ',' && !depth)
+            break;
         if (*at == '=' && at[1] != '=')
             fail_at(as, at, "an argument cannot hold a lone '='; put it in double quotes");
         const char *next = depth ? at : skip_blanks(at);
         if (!depth && (size = operator_size(next)) != 0) {
-            out = (char *)memcpy(out, next, size) + size;
+            out = copy_padded(out, (Span){next, size});
             at = skip_blanks(next + size);
             continue;
         }
@@ -53,10 +59,10 @@ Span parse_plain_argument(Assembler *as, Buffer *buffer) {
             size = (size_t)(next++ - ++at);
         } else {
             depth += *at == '(' ? 1 : *at == ')' && depth ? SIZE_MAX : 0;
-            next = char_is(*at, CHAR_NAME) ? end_of_name(at) : operator_size(at) == 2 ? at + 2 : skip_quoted(at);
+            next = operator_size(at) == 2 ? at + 2 : skip_quoted(at);
             size = (size_t)(next - at);
         }
-        out = (char *)memcpy(out, at, size) + size;
+        out = copy_padded(out, (Span){at, size});
         at = next;
     }
     bool blank = at == as->at;
@@ -122,12 +128,12 @@ void parse_call_arguments(Assembler *as, const Macro *macro) {
     size_t count = macro->parameter_count;
     Span *values = ARRAY_ROOM(as->job, &as->arguments, count);
     memset(values, 0, count * sizeof *values);
-    make_argument_room(as, &as->argument_text);
-    bool by_name = false;
+    size_t size = make_argument_room(as, &as->argument_text);
+    bool by_name = false, has_keywords = memchr(as->at, '=', size);
     for (size_t position = 0; !at_end(as); position++) {
         if (position >= count && (count || *as->at != ','))
             fail_at(as, as->at, "too many arguments: macro '%.*s' takes %zu", QUOTED(name_span(macro->name)), count);
-        int named = parse_keyword(as, macro);
+        int named = has_keywords ? parse_keyword(as, macro) : -1;
         if (named < 0 && by_name)
             fail_at(as, as->at, "after an argument that is given by name, the others need names too");
         by_name = named >= 0;

@@ -9,8 +9,9 @@
 Span parse_plain_argument(Assembler *as, Buffer *out);
 Span parse_argument(Assembler *as, Buffer *out);
 
-/* Empties `out`, with room enough that it will not move while the rest of the statement is read into it. */
-void make_argument_room(Assembler *as, Buffer *out);
+/* Empties `out`, with room enough that it will not move while the rest of the statement is read into it. Returns the
+ * size of that rest. */
+size_t make_argument_room(Assembler *as, Buffer *out);
 
 /* Fills as->arguments, one for each parameter. */
 void parse_call_arguments(Assembler *as, const Macro *macro);

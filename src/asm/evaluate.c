@@ -1,4 +1,5 @@
 /* Working out expressions. */
+#include "asm/arithmetic.h"
 #include "asm/assembler.h"
 
 /* Past this depth, a variable is put aside and worked out first, so that no chain can overflow the stack. */
@@ -12,64 +13,6 @@ typedef struct Evaluation {
     Symbol *postponed;
     const Symbol *obstacle;
 } Evaluation;
-
-int64_t compute_unary(Operator op, int64_t operand) {
-    return op == OP_NEGATE       ? (int64_t) - (uint64_t)operand
-           : op == OP_COMPLEMENT ? ~operand
-           : op == OP_NOT        ? !operand
-                                 : operand;
-}
-
-static int64_t compute_total(Operator op, int64_t left, int64_t right) {
-    uint64_t a = (uint64_t)left, b = (uint64_t)right;
-    switch (op) {
-    case OP_LOGICAL_OR:
-        return left || right;
-    case OP_LOGICAL_AND:
-        return left && right;
-    case OP_EQUAL:
-        return -(left == right);
-    case OP_NOT_EQUAL:
-        return -(left != right);
-    case OP_LESS:
-        return -(left < right);
-    case OP_LESS_EQUAL:
-        return -(left <= right);
-    case OP_GREATER:
-        return -(left > right);
-    case OP_GREATER_EQUAL:
-        return -(left >= right);
-    case OP_ADD:
-        return (int64_t)(a + b);
-    case OP_SUBTRACT:
-        return (int64_t)(a - b);
-    case OP_OR:
-        return left | right;
-    case OP_OR_NOT:
-        return left | ~right;
-    case OP_XOR:
-        return left ^ right;
-    case OP_AND:
-        return left & right;
-    case OP_MULTIPLY:
-        return (int64_t)(a * b);
-    case OP_DIVIDE:
-        return right == -1 ? (int64_t)-a : left / right;
-    case OP_REMAINDER:
-        return right == -1 ? 0 : left % right;
-    case OP_SHIFT_LEFT:
-        return (int64_t)(a << (b & 63));
-    default:
-        return (int64_t)(a >> (b & 63));
-    }
-}
-
-bool compute_binary(Operator op, int64_t left, int64_t right, int64_t *out) {
-    if (!right && (op == OP_DIVIDE || op == OP_REMAINDER))
-        return false;
-    *out = compute_total(op, left, right);
-    return true;
-}
 
 static bool is_number(const Address *address) {
     return !address->plus && !address->minus;
@@ -209,8 +152,10 @@ static bool work_out_operator(Evaluation *evaluation, const Expr *expr, Address 
         return add_addresses(evaluation->as, out, right);
     if (op == OP_SUBTRACT)
         return !right.specifier && add_addresses(evaluation->as, out, negated(right));
-    return is_number(out) && is_number(&right) && !out->specifier && !right.specifier &&
-           compute_binary(op, out->number, right.number, &out->number);
+    if (!is_number(out) || !is_number(&right) || out->specifier || right.specifier || divides_by_zero(op, right.number))
+        return false;
+    out->number = compute_binary(op, out->number, right.number);
+    return true;
 }
 
 static bool work_out(Evaluation *evaluation, const Expr *expr, Address *out) {

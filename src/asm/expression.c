@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "asm/amdgpu.h"
+#include "asm/arithmetic.h"
 #include "asm/directives.h"
 #include "asm/lex.h"
 #include "asm/names.h"
@@ -24,16 +25,19 @@ static const Expr *expression_of(Assembler *as, Value value) {
     return expr;
 }
 
-Value symbol_value(Assembler *as, Symbol *symbol, unsigned specifier) {
-    if (symbol->counted_registers)
-        read_register_count(as, symbol);
-    if (symbol->kind == SYMBOL_VARIABLE && !specifier && (!symbol->value.expr || fold_variable(as, symbol)))
-        return constant(symbol->value.number);
+static APART Value reference(Assembler *as, Symbol *symbol, unsigned specifier) {
     Expr *expr = new_expr(as, OP_SYMBOL, 0);
     expr->symbol = symbol;
     expr->specifier = (uint8_t)specifier;
     symbol->referenced = true;
     return (Value){.expr = expr};
+}
+
+Value symbol_value(Assembler *as, Symbol *symbol, unsigned specifier) {
+    if (symbol->counted_registers)
+        read_register_count(as, symbol);
+    bool known = symbol->kind == SYMBOL_VARIABLE && !specifier && (!symbol->value.expr || fold_variable(as, symbol));
+    return known ? constant(symbol->value.number) : reference(as, symbol, specifier);
 }
 
 Value unary_value(Assembler *as, Operator op, Value operand) {
@@ -44,15 +48,18 @@ Value unary_value(Assembler *as, Operator op, Value operand) {
     return (Value){.expr = expr};
 }
 
-Value binary_value(Assembler *as, Operator op, Value left, Value right) {
-    int64_t number;
-    if (!left.expr && !right.expr && compute_binary(op, left.number, right.number, &number))
-        return constant(number);
+static APART Value operation(Assembler *as, Operator op, Value left, Value right) {
     const Expr *a = expression_of(as, left), *b = expression_of(as, right);
     Expr *expr = new_expr(as, op, a->depth > b->depth ? a->depth : b->depth);
     expr->left = a;
     expr->right = b;
     return (Value){.expr = expr};
+}
+
+Value binary_value(Assembler *as, Operator op, Value left, Value right) {
+    if (left.expr || right.expr || divides_by_zero(op, right.number))
+        return operation(as, op, left, right);
+    return constant(compute_binary(op, left.number, right.number));
 }
 
 Value call_value(Assembler *as, const Function *function, const Value *arguments, size_t count) {
@@ -74,7 +81,7 @@ Value call_value(Assembler *as, const Function *function, const Value *arguments
 /* ---- Reading ---- */
 
 /* At the `@` of @rel32@lo or the like. */
-static unsigned parse_specifier(Assembler *as) {
+static APART unsigned parse_specifier(Assembler *as) {
     const char *start = skip_blanks(as->at + 1);
     Span word = {start, (size_t)(end_of_word(start) - start)};
     move_to(as, start + word.size);
@@ -94,7 +101,7 @@ static void descend(Assembler *as) {
     move_to(as, as->at + 1);
 }
 
-static Value parse_call(Assembler *as, const Function *function, const char *start) {
+static APART Value parse_call(Assembler *as, const Function *function, const char *start) {
     size_t base = as->values.count;
     descend(as);
     do {
@@ -110,7 +117,7 @@ static Value parse_call(Assembler *as, const Function *function, const char *sta
     return call_value(as, function, as->values.items + base, count);
 }
 
-static Value parse_named(Assembler *as, Span name) {
+static inline Value parse_named(Assembler *as, Span name) {
     const Function *function = *as->at == '(' ? amdgpu_function(name) : NULL;
     if (function)
         return parse_call(as, function, name.text);
@@ -118,7 +125,7 @@ static Value parse_named(Assembler *as, Span name) {
     return symbol_value(as, symbol, *as->at == '@' ? parse_specifier(as) : 0);
 }
 
-static Value parse_number(Assembler *as) {
+static APART Value parse_number(Assembler *as) {
     const char *start = as->at;
     Number number = scan_number(start);
     if (number.kind == NUMBER_MALFORMED)
@@ -163,17 +170,22 @@ static Value parse_bracketed(Assembler *as, char close) {
     return inner;
 }
 
-Value parse_primary(Assembler *as) {
+static APART Value parse_symbol_or_call(Assembler *as) {
+    const char *start = as->at, *end = end_of_name(start);
+    move_to(as, end);
+    return parse_named(as, (Span){start, (size_t)(end - start)});
+}
+
+static APART Value parse_punctuated(Assembler *as) {
     const char *start = as->at;
-    if (char_is(*start, CHAR_DIGIT) ||
-        (*start == '.' && char_is(start[1], CHAR_DIGIT) && !char_is(*scan_number(start).end, CHAR_NAME)))
-        return parse_number(as);
-    if (char_is(*start, CHAR_NAME_START) || (*start == '$' && char_is(start[1], CHAR_NAME))) {
-        const char *end = end_of_name(start);
-        move_to(as, end);
-        return parse_named(as, (Span){start, (size_t)(end - start)});
-    }
     switch (*start) {
+    case '.':
+        return char_is(start[1], CHAR_DIGIT) && !char_is(*scan_number(start).end, CHAR_NAME) ? parse_number(as)
+                                                                                             : parse_symbol_or_call(as);
+    case '$':
+        if (char_is(start[1], CHAR_NAME))
+            return parse_symbol_or_call(as);
+        break;
     case '(':
         return parse_bracketed(as, ')');
     case '[':
@@ -199,6 +211,12 @@ Value parse_primary(Assembler *as) {
         break;
     }
     fail_at(as, start, "expected an expression");
+}
+
+Value parse_primary(Assembler *as) {
+    if (char_is(*as->at, CHAR_DIGIT))
+        return parse_number(as);
+    return char_is(*as->at, CHAR_NAME_START) && *as->at != '.' ? parse_symbol_or_call(as) : parse_punctuated(as);
 }
 
 typedef struct Infix {
@@ -255,7 +273,7 @@ static Value parse_infix(Assembler *as, Value left, unsigned floor) {
 }
 
 /* A specifier after a whole expression goes to each symbol in it. */
-static const Expr *with_specifier(Assembler *as, const Expr *expr, unsigned specifier, const char *at) {
+static APART const Expr *with_specifier(Assembler *as, const Expr *expr, unsigned specifier, const char *at) {
     if (!expr || expr->op == OP_NUMBER || expr->op == OP_CALL)
         return expr;
     if (expr->specifier)

@@ -104,8 +104,4 @@ const char *why_unknown(Assembler *as, Value value);
 /* Whether the variable is a constant even without the distance between any labels. If so, it now holds that number. */
 bool fold_variable(Assembler *as, Symbol *symbol);
 
-/* False on a division by zero. */
-bool compute_binary(Operator op, int64_t left, int64_t right, int64_t *out);
-int64_t compute_unary(Operator op, int64_t operand);
-
 #endif

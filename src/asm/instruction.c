@@ -33,7 +33,7 @@ static bool is_relative(const Expr *expr) {
     }
 }
 
-static PatchKind patch_operand(Assembler *as, const Fixup *fixup) {
+static APART PatchKind patch_operand(Assembler *as, const Fixup *fixup) {
     Value value = as->values.items[fixup->symbolic - 1];
     PatchKind kind = fixup->kind == FIXUP_BRANCH ? PATCH_BRANCH : is_relative(value.expr) ? PATCH_RELATIVE : PATCH_DATA;
     list_symbols_in(as, value);
@@ -42,7 +42,7 @@ static PatchKind patch_operand(Assembler *as, const Fixup *fixup) {
 }
 
 /* Leaves room for a nop, with which the layout moves the target off the distance that the processor gets wrong. */
-static void guard_branch(Assembler *as, const gfxmc_instruction *branch) {
+static APART void guard_branch(Assembler *as, const gfxmc_instruction *branch) {
     gfxmc_operand operands[GFXMC_MAX_OPERANDS];
     gfxmc_operands(&as->target, branch, operands);
     const Patch *patch = &as->section->patches.items[as->section->patches.count - 1];
@@ -50,7 +50,7 @@ static void guard_branch(Assembler *as, const gfxmc_instruction *branch) {
         add_gap(as, (Gap){.kind = GAP_AFTER_BRANCH, .nops = true, .value.expr = patch->expr});
 }
 
-static void note_highest_registers(Assembler *as) {
+static APART void note_highest_registers(Assembler *as) {
     RegisterUse *use = &as->region.use;
     Place place = place_of(as, as->statement);
     for (unsigned kind = 0; kind < 3; kind++)
@@ -60,7 +60,7 @@ static void note_highest_registers(Assembler *as) {
         }
 }
 
-static void report_problem(Assembler *as, bool parsed) {
+static APART void report_problem(Assembler *as, bool parsed) {
     char message[GFXMC_MAX_MESSAGE];
     describe_problem(&as->parser, message);
     if (parsed) {

@@ -2,8 +2,7 @@
 #ifndef GFXMC_ASM_LEX_H
 #define GFXMC_ASM_LEX_H
 
-#include <string.h>
-
+#include "asm/types.h"
 #include "core/scan.h"
 
 typedef uint8_t Chunk __attribute__((vector_size(16)));
@@ -54,9 +53,11 @@ static inline const char *skip_indent(const char *at) {
 }
 
 static inline const char *end_of_name(const char *at) {
-    ADVANCE_WHILE(
-        at, 2, in_range(c | 32, 'a', 'z') | in_range(c, '0', '9') | (c == '_') | (c == '.') | (c == '$') | (c == '?'));
-    return at;
+    for (;; at++) {
+        ADVANCE_WHILE(at, 2, in_range(c | 32, 'a', 'z') | in_range(c, '0', '9') | (c == '_') | (c == '.'));
+        if (!char_is(*at, CHAR_NAME))
+            return at;
+    }
 }
 
 /* Outside expressions, a name may hold an `@`. */
@@ -94,6 +95,15 @@ static inline const char *start_of_statement(const char *at) {
         if (!*at || (!at_statement_end(at) && *at != '#'))
             return at;
     }
+}
+
+/* Both texts are padded, so that a short one takes a single store. */
+static inline char *copy_padded(char *out, Span text) {
+    if (text.size <= 32)
+        memcpy(out, text.text, 32);
+    else
+        memcpy(out, text.text, text.size);
+    return out + text.size;
 }
 
 /* From an opening quote to the closing one, or to the NUL. */

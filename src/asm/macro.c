@@ -82,15 +82,6 @@ static void split_body(Assembler *as, const Macro *macro, Pieces *pieces) {
     *ARRAY_ADD(as->job, pieces) = (Piece){{start, (size_t)(end - start)}, INSERT_NOTHING};
 }
 
-/* Both texts are padded, so that a short one takes a single store. */
-static inline char *copy_padded(char *out, Span text) {
-    if (text.size <= 32)
-        memcpy(out, text.text, 32);
-    else
-        memcpy(out, text.text, text.size);
-    return out + text.size;
-}
-
 typedef struct Insertions {
     const Span *arguments;
     uint64_t macro_calls, own_count;

@@ -1,5 +1,5 @@
 /* The table of names. Nearly every word of a macro program is looked up here, so it leans on the text's padding to
- * hash and compare with no branch on a name's length. */
+ * hash and compare with no branch on the length of a usual name. */
 #ifndef GFXMC_ASM_NAMES_H
 #define GFXMC_ASM_NAMES_H
 
@@ -16,7 +16,7 @@ typedef struct NameSlot {
 /* NAME_BLOCK bytes, of which the first `size` are ones. */
 static inline const char *block_mask(size_t size) {
     static const uint64_t ones[2 * NAME_BLOCK / 8] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
-    return (const char *)ones + NAME_BLOCK - (size < NAME_BLOCK ? size : NAME_BLOCK);
+    return (const char *)ones + NAME_BLOCK - size;
 }
 
 static inline uint64_t masked_product(const char *text, const char *mask, uint64_t left, uint64_t right) {
@@ -28,25 +28,21 @@ static inline uint64_t masked_product(const char *text, const char *mask, uint64
 }
 
 static inline uint32_t hash_of_word(Span word) {
-    uint64_t hash = 0;
-    for (size_t done = 0;; done += NAME_BLOCK) {
-        const char *text = word.text + done, *mask = block_mask(word.size - done);
-        hash = masked_product(text, mask, hash ^ 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93) +
-               masked_product(text + 16, mask + 16, 0xa0761d6478bd642f, 0xe7037ed1a0b428db);
-        if (word.size - done <= NAME_BLOCK)
-            return (uint32_t)(hash ^ hash >> 32);
-    }
+    uint64_t hash = 0x9e3779b97f4a7c15;
+    for (; word.size > NAME_BLOCK; word.text += 16, word.size -= 16)
+        hash = masked_product(word.text, block_mask(NAME_BLOCK), hash, 0xd6e8feb86659fd93);
+    const char *mask = block_mask(word.size);
+    return (uint32_t)(masked_product(word.text, mask, hash, 0xd6e8feb86659fd93) +
+                      masked_product(word.text + 16, mask + 16, 0xa0761d6478bd642f, 0xe7037ed1a0b428db));
 }
 
 static inline bool spells(Span word, const Name *name) {
-    Chunk differences = {0};
-    for (size_t done = 0;; done += NAME_BLOCK) {
-        const char *a = word.text + done, *b = name->text + done, *mask = block_mask(word.size - done);
-        differences |= ((chunk_at(a) ^ chunk_at(b)) & chunk_at(mask)) |
-                       ((chunk_at(a + 16) ^ chunk_at(b + 16)) & chunk_at(mask + 16));
-        if (word.size - done <= NAME_BLOCK)
-            return match_bits(differences == 0) == 0xffff;
-    }
+    if (word.size > NAME_BLOCK)
+        return memcmp(word.text, name->text, word.size) == 0;
+    const char *mask = block_mask(word.size);
+    Chunk low = (chunk_at(word.text) ^ chunk_at(name->text)) & chunk_at(mask);
+    Chunk high = (chunk_at(word.text + 16) ^ chunk_at(name->text + 16)) & chunk_at(mask + 16);
+    return match_bits((low | high) == 0) == 0xffff;
 }
 
 /* The word's slot, or the free one where it belongs. */

@@ -51,7 +51,7 @@ static _Noreturn void refuse_directive(Assembler *as, Span word) {
     fail_at(as, as->statement, "unknown directive '%.*s'%s", QUOTED(word), text);
 }
 
-static void run_directive(Assembler *as, Span word, const Name *name) {
+static APART void run_directive(Assembler *as, Span word, const Name *name) {
     if ((!name || !name->directive) && !(name = find_directive(as, word)))
         refuse_directive(as, word);
     const char *operands = as->at;
@@ -63,7 +63,7 @@ static void run_directive(Assembler *as, Span word, const Name *name) {
     }
 }
 
-static void read_label(Assembler *as, Span word) {
+static APART void read_label(Assembler *as, Span word) {
     if (span_is(word, "."))
         fail_at(as, as->statement, "'.' means the current address, and cannot be a label");
     Symbol *symbol = symbol_of(as, intern_word(as, word));
@@ -76,7 +76,7 @@ static void read_label(Assembler *as, Span word) {
 }
 
 /* Gives the first word of a statement that does not begin with a plain name. */
-static Span read_unusual_start(Assembler *as) {
+static APART Span read_unusual_start(Assembler *as) {
     const char *start = as->at;
     if (!char_is(*start, CHAR_DIGIT))
         return parse_name(as, "an instruction, a directive or a label");
@@ -122,7 +122,7 @@ static inline void read_statement(Assembler *as, const char *start) {
 }
 
 /* Apart from read_statements, because a function that calls setjmp is compiled timidly. */
-__attribute__((noinline)) static void read_until_failure(Assembler *as) {
+static APART void read_until_failure(Assembler *as) {
     for (;;) {
         const char *start = start_of_statement(as->at + (*as->at == '\n'));
         if (*start)

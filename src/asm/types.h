@@ -11,6 +11,9 @@ typedef struct Origin Origin;
 typedef struct Section Section;
 typedef struct Symbol Symbol;
 
+/* Keeps a function out of its caller, whose other paths then need fewer registers saved. */
+#define APART __attribute__((noinline))
+
 typedef struct Span {
     const char *text;
     size_t size;
