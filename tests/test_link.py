@@ -94,6 +94,11 @@ class Link(BinaryCase):
             raw = self.link("out", "--no-undefined", *arguments)
             self.assertEqual({symbol.name for symbol in elf.symbols(raw, ".dynsym")}, wanted)
 
+    def test_many_inputs(self) -> None:
+        template = self.assemble("a.o", data("nameAA", 7))
+        names = [self.write(f"{i}.o", template.replace(b"nameAA", b"name%02d" % i)).name for i in range(70)]
+        self.assertEqual(elf.section(self.link("out", *names), ".data").data, struct.pack("<Q", 7) * 70)
+
     def test_gc_sections(self) -> None:
         source = data("root", "used") + '.section .data.a,"aw"\nused: .quad 1\n.section .data.b,"aw"\nspare: .quad 2'
         names = {symbol.name for symbol in elf.symbols(self.linked(source, flags=("--gc-sections",)))}

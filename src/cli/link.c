@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +11,8 @@
 #include "cli/files.h"
 #include "cli/flags.h"
 #include "support/large.h"
+
+enum { MANY_INPUTS = 32, SMALL_OBJECT = 256 << 10, HEAP_STRETCH = 64 << 20 };
 
 extern const Command link_command;
 
@@ -123,30 +127,26 @@ LinkFlags parse_link_flags(Job *job, Words words) {
     return result;
 }
 
-typedef struct Slab {
-    char *next;
-    size_t left;
-} Slab;
+/* With many inputs, page faults take longer than the link. This leaves a stretch of huge pages at the heap's top. */
+static void put_heap_in_huge_pages(Job *job) {
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    char *stretch = job_large(job, HEAP_STRETCH);
+    job_resize(job, stretch, -(uintptr_t)stretch % HUGE_PAGE);
+}
 
-/* Mapping and unmapping a thousand small objects takes longer than linking them, so they are read, side by side. */
-static gfxmc_input read_object(Job *job, const char *path, Slab *slab) {
-    enum { SMALL_OBJECT = 256 << 10, SLAB_SIZE = 32 << 20, ALIGNMENT = 16 };
-    if (slab->left < SMALL_OBJECT)
-        *slab = (Slab){job_large(job, SLAB_SIZE), SLAB_SIZE};
+/* So does mapping and unmapping each of them, so a small object is read. */
+static gfxmc_input read_object(Job *job, const char *path) {
     struct stat status;
-    int descriptor = stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= SMALL_OBJECT
-                         ? open(path, O_RDONLY | O_CLOEXEC)
-                         : -1;
+    bool is_small =
+        strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= SMALL_OBJECT;
+    void *data = is_small ? job_resize(job, NULL, (size_t)status.st_size) : NULL;
+    int descriptor = is_small ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return read_input(job, path);
-    ssize_t size = read(descriptor, slab->next, SMALL_OBJECT);
+    ssize_t size = read(descriptor, data, (size_t)status.st_size);
     close(descriptor);
-    if (size != status.st_size)
-        return read_input(job, path);
-    gfxmc_input input = {path, slab->next, (size_t)size};
-    size_t taken = (input.size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    *slab = (Slab){slab->next + taken, slab->left - taken};
-    return input;
+    return size == status.st_size ? (gfxmc_input){path, data, (size_t)size} : read_input(job, path);
 }
 
 static void release_bytes(void *bytes) {
@@ -159,9 +159,10 @@ static void run_link(Job *job, const Arguments *arguments) {
         words.count++;
     LinkFlags flags = parse_link_flags(job, words);
     gfxmc_input *inputs = NEW(job, gfxmc_input, flags.inputs.count);
-    Slab slab = {0};
+    if (flags.inputs.count >= MANY_INPUTS)
+        put_heap_in_huge_pages(job);
     for (size_t i = 0; i < flags.inputs.count; i++)
-        inputs[i] = read_object(job, flags.inputs.items[i], &slab);
+        inputs[i] = read_object(job, flags.inputs.items[i]);
     flags.options.whole_archive = flags.whole_archive;
     gfxmc_bytes *linked = NEW(job, gfxmc_bytes, 1);
     job_defer(job, release_bytes, linked);

@@ -2,8 +2,6 @@
 
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20 };
-
 void *job_large(Job *job, size_t size) {
     char *memory = job_resize(job, NULL, size);
     size_t skipped = -(uintptr_t)memory % HUGE_PAGE;

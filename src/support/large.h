@@ -4,6 +4,8 @@
 
 #include "support/job.h"
 
+enum { HUGE_PAGE = 2 << 20 };
+
 /* As job_resize(job, NULL, size), but in huge pages if the system has them: faults cost more than the filling. */
 void *job_large(Job *job, size_t size);
 
