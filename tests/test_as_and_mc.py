@@ -138,6 +138,13 @@ class Mc(Case):
     def test_an_unknown_processor_makes_no_object(self):
         self.assertIn("did you mean", self.refused("mc", HSA, "-mcpu=gfx949", "-filetype=obj", "-o", "a.o"))
 
+    def test_gcc_gets_the_code_object_version_of_its_libraries(self):
+        flags = (GFXMC, "mc", HSA, "-mcpu=gfx906", "-filetype=obj")
+        fourth = self.tool(*flags, "--amdhsa-code-object-version=4")
+        self.assertEqual(self.tool("env", "COLLECT_GCC=gcc", *flags), fourth)
+        self.assertNotEqual(self.tool(*flags), fourth)
+        self.assertEqual(self.tool("env", "COLLECT_GCC=gcc", *flags, "--amdhsa-code-object-version=6"), self.tool(*flags))
+
     def test_links_choose_the_command(self):
         self.write("x.s", "s_endpgm")
         flags = ("-triple=amdgcn--amdhsa", "-mcpu=gfx906", "-mattr=-xnack", "-filetype=obj", "x.s", "-o")

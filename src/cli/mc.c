@@ -1,4 +1,6 @@
 /* gfxmc mc: llvm-mc's command line. */
+#include <stdlib.h>
+
 #include "cli/files.h"
 #include "cli/flags.h"
 #include "cli/source.h"
@@ -39,7 +41,9 @@ static void run_mc(Job *job, const Arguments *arguments) {
                *main_name = NULL;
     bool disassemble = false, digits = false, show_encoding = false, debug = false, no_warnings = false,
          fatal_warnings = false;
-    uint64_t code_object_version = 0, dwarf_version = 0;
+    /* A GCC that names no version was built with an LLVM whose default was 4, and cannot link its libraries with
+     * anything else. Its driver sets this variable. */
+    uint64_t code_object_version = getenv("COLLECT_GCC") ? 4 : 0, dwarf_version = 0;
     Words attributes = {0}, definitions = {0};
     Includes includes = {.job = job};
     const Flag flags[] = {
@@ -56,7 +60,7 @@ static void run_mc(Job *job, const Arguments *arguments) {
         {"hex", NULL, "with --disassemble, read bytes such as 000081bf", .on = &digits},
         {"I", "DIR", "look for included files here", .joined = true, .list = &includes.folders},
         {"defsym", "NAME=NUMBER", "define a symbol", .list = &definitions},
-        {"amdhsa-code-object-version", "N", "4, 5 or 6 (6)", .number = &code_object_version},
+        {"amdhsa-code-object-version", "N", "4, 5 or 6 (6, or 4 when GCC calls)", .number = &code_object_version},
         {"g", NULL, "describe the source in DWARF", .on = &debug},
         {"dwarf-version", "N", "from 2 to 5 (4)", .number = &dwarf_version},
         {"fdebug-compilation-dir", "DIR", "the folder that DWARF records (the working folder)", .text = &directory},
