@@ -76,6 +76,11 @@ class Objects(Language):
                         flags = (*OBJECT, "-g", f"-dwarf-version={version}", path)
                         self.assertEqual(self.tool(GFXMC, "mc", *flags), self.tool("llvm-mc-22", *flags))
 
+    def test_text_keeps_the_lines_that_g_finds(self):
+        self.write('a"b/k.s', "\ns_endpgm\n")
+        text = self.gfxmc("mc", *TARGET, "-g", 'a"b/k.s')
+        self.assertEqual(text, '\t.file\t1 "a\\042b" "k.s"\n\t.loc\t1 2\n\ts_endpgm\n')
+
     @needs("llvm-dwarfdump-22")
     def test_included_lines_name_their_own_file(self):
         self.write("inner.s", "\n\n\ns_endpgm\n")
@@ -190,9 +195,9 @@ class Limits(Language):
             (".macro m | m | m | .endm | m", "nested more than 1000"),
             ('.include "self.s"', "nested more than 1000"),
             (".rept 1000000000 | .rept 1000000000 | .endr | .endr", "too much work"),
-            (".rept 1000000000 | .rept 1000000000 | s_nop 0 | .endr | .endr", "too much work"),
             (".macro m a | m \\a\\a | .endm | m x", "the limit is"),
             (".rept 1000000000 | .space 4000 | .endr", "too large"),
+            (".rept 1000000000 | a\\+: | .endr", "too large"),
             (".fill 1<<40", "more than a section can hold"),
             (".fill 1<<32", "too large"),
             (".long " + "(" * 100000, "nested more than 1000"),
@@ -205,6 +210,10 @@ class Limits(Language):
                 found = self.errors(stdin=source(program))
                 self.assertIn(words, found[0])
                 self.assertLess(len(found), 100)
+
+    def test_a_long_chain_on_labels_can_be_used_at_each_link(self):
+        program = "a: .byte 0 | x=.-a | .rept 100000 | x=x+1 | .if x | .endif | .long 1f-a | 1: | .endr | .long x"
+        self.assertEqual(self.code(program)[-8:], struct.pack("<2I", 400001, 100001))
 
     def test_long_chains_and_lines(self):
         count = 200000

@@ -222,6 +222,7 @@ void read_kernel(Assembler *as, int unused) {
         skip_block(as, ".end_amdhsa_kernel");
     const gfxmc_target *target = require_target(as);
     Symbol *entry = symbol_named(as, parse_name(as, "the kernel's name"));
+    entry->is_kernel = true;
     Block block = {.recipe = {.target = *target, .descriptor = default_descriptor(target)}, .last = KD_FIELD_COUNT - 1};
     bool sound = true;
     do

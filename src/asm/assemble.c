@@ -67,6 +67,7 @@ const gfxmc_target *require_target(Assembler *as) {
 
 static void begin(Assembler *as, File *source) {
     const gfxmc_assemble_options *options = as->options;
+    as->epoch = 1;
     as->work_left = MAX_WORK;
     as->memory_left = MAX_MEMORY;
     as->code_object_version = options->code_object_version ? options->code_object_version : DEFAULT_CODE_OBJECT_VERSION;

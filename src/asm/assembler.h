@@ -84,7 +84,7 @@ struct Assembler {
 
     /* Expressions */
     unsigned nesting;
-    uint64_t epoch;
+    uint64_t epoch; /* moves on when the value of an expression may change */
     bool laid_out;
     ARRAY(Value) values;
     ARRAY(Symbol *) postponed;
@@ -212,7 +212,7 @@ void adopt_target(Assembler *as, const gfxmc_target *target, Span triple);
 void begin_kernel_scope(Assembler *as);
 
 /* After layout: the registers named from the label `entry` up to the end of its .size, or else up to the next
- * function or global symbol. */
+ * kernel, function or global symbol. */
 RegisterUse registers_used(Assembler *as, const Symbol *entry);
 
 #endif

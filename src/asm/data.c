@@ -74,6 +74,7 @@ static uint64_t parse_real(Assembler *as, int size) {
         return negative | (sign - 1);
     if (is_word(word, "inf") || is_word(word, "infinity"))
         return negative | (size == 4 ? 0x7f800000 : 0x7ff0000000000000);
+    spend_work(as, 32);
     bool hexadecimal = at[0] == '0' && (at[1] | 32) == 'x';
     Number number = scan_real(hexadecimal ? at + 2 : at, hexadecimal ? 16 : 10, size == 4);
     if (number.kind != NUMBER_REAL)

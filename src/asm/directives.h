@@ -61,6 +61,7 @@ void begin_region(Assembler *as, const Symbol *label);
 
 void print_label(Assembler *as, Span label);
 void print_statement(Assembler *as, Span first_word, const char *operands);
+void print_string(Assembler *as, Span text);
 void print_bytes(Assembler *as, const char *data, size_t size);
 void print_instruction(Assembler *as, const gfxmc_instruction *instruction, bool relative);
 

@@ -36,6 +36,7 @@ typedef struct LineTable {
     ARRAY(Section *) sections;
     LineRow next;
     bool some_lack_digests, has_sources;
+    size_t files_printed;
     Symbol *start;
 } LineTable;
 

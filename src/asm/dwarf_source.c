@@ -1,6 +1,7 @@
 /* What -g adds: the line of each instruction, and a compilation unit that lists the labels. */
 #include <md5.h>
 
+#include "asm/directives.h"
 #include "asm/dwarf.h"
 #include "asm/input.h"
 
@@ -60,6 +61,22 @@ void describe_label(Assembler *as, Symbol *label) {
     *ARRAY_ADD(as->job, &as->source_labels) = described;
 }
 
+/* Text output keeps the lines, as .file and .loc. */
+static void print_line(Assembler *as, SourceLabel where) {
+    LineTable *table = as->lines;
+    for (size_t number; (number = table->files_printed) < table->files.count; table->files_printed++) {
+        const SourceFile *file = &table->files.items[number];
+        if (!file->name.size)
+            continue;
+        const TableEntry *folder = file->directory ? &table->directories.entries.items[file->directory - 1] : NULL;
+        buffer_format(as->job, &as->text, "\t.file\t%zu", number);
+        print_string(as, folder ? (Span){folder->key, folder->size} : table->directory);
+        print_string(as, file->name);
+        buffer_add_text(as->job, &as->text, "\n");
+    }
+    buffer_format(as->job, &as->text, "\t.loc\t%u %u\n", where.file, where.line);
+}
+
 void describe_instruction(Assembler *as) {
     if (!holds_code(as->section))
         return;
@@ -68,6 +85,8 @@ void describe_instruction(Assembler *as) {
         add_line_row(as);
     as->lines->next = (LineRow){.file = where.file, .line = where.line, .flags = ROW_STATEMENT};
     as->row_pending = true;
+    if (as->prints)
+        print_line(as, where);
 }
 
 /* ---- The compilation unit ---- */

@@ -62,6 +62,22 @@ Memo *memo_of(Assembler *as, Symbol *variable) {
     return variable->memo ? variable->memo : (variable->memo = keep(as, sizeof(Memo)));
 }
 
+static bool is_variable(const Symbol *symbol) {
+    return symbol && symbol->kind == SYMBOL_VARIABLE;
+}
+
+/* Before the layout, an address that is known stays true until one of its symbols is given a value. */
+static bool still_holds(const Assembler *as, Memo *memo) {
+    Address *address = &memo->address;
+    if (memo->epoch == as->epoch)
+        return true;
+    if (as->laid_out || !memo->known || is_variable(address->plus) || is_variable(address->minus))
+        return false;
+    if (!address->specifier)
+        cancel(as, &address->plus, &address->minus, &address->number);
+    return true;
+}
+
 static bool work_out_variable(Evaluation *evaluation, Symbol *symbol, Address *out) {
     if (!symbol->value.expr) {
         *out = (Address){.number = symbol->value.number};
@@ -69,31 +85,35 @@ static bool work_out_variable(Evaluation *evaluation, Symbol *symbol, Address *o
     }
     Assembler *as = evaluation->as;
     Memo *memo = memo_of(as, symbol);
-    if (evaluation->folding && memo->obstacle && memo->obstacle->kind != SYMBOL_VARIABLE) {
+    if (evaluation->folding ? memo->unfolded_epoch == as->epoch || (memo->obstacle && !is_variable(memo->obstacle))
+                            : still_holds(as, memo)) {
         evaluation->obstacle = memo->obstacle;
+        *out = memo->address;
+        return !evaluation->folding && memo->known;
+    }
+    if (symbol->evaluating)
+        return false;
+    if (evaluation->depth > DEEPEST) {
+        evaluation->postponed = symbol;
         return false;
     }
-    if (memo->epoch != as->epoch) {
-        if (symbol->evaluating)
-            return false;
-        if (evaluation->depth > DEEPEST) {
-            evaluation->postponed = symbol;
-            return false;
-        }
-        as->work_left -= 16;
-        symbol->evaluating = true;
-        memo->known = work_out(evaluation, symbol->value.expr, &memo->address);
-        symbol->evaluating = false;
-        if (evaluation->postponed)
-            return false;
+    as->work_left -= 16;
+    symbol->evaluating = true;
+    bool known = work_out(evaluation, symbol->value.expr, out);
+    symbol->evaluating = false;
+    if (evaluation->postponed)
+        return false;
+    if (!evaluation->folding) {
         memo->epoch = as->epoch;
-        if (evaluation->folding && memo->known)
-            symbol->value = constant(memo->address.number);
-        else if (evaluation->folding)
-            memo->obstacle = evaluation->obstacle;
+        memo->known = known;
+        memo->address = *out;
+    } else if (known) {
+        symbol->value = constant(out->number);
+    } else {
+        memo->unfolded_epoch = as->epoch;
+        memo->obstacle = evaluation->obstacle;
     }
-    *out = memo->address;
-    return memo->known;
+    return known;
 }
 
 static bool work_out_symbol(Evaluation *evaluation, const Expr *expr, Address *out) {
@@ -171,10 +191,8 @@ static bool work_out(Evaluation *evaluation, const Expr *expr, Address *out) {
     return known;
 }
 
-/* Until the layout, any statement may change what is known, so memos hold for one evaluation only. */
 static bool run(Assembler *as, const Expr *expr, bool folding, Address *out) {
     Evaluation evaluation = {.as = as, .folding = folding};
-    as->epoch += !as->laid_out;
     for (;;) {
         Symbol *first = as->postponed.count ? as->postponed.items[as->postponed.count - 1] : NULL;
         if (first)

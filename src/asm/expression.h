@@ -86,7 +86,8 @@ typedef struct Memo {
     uint64_t epoch; /* in which `known` and `address` were found */
     bool known;
     Address address;
-    const Symbol *obstacle; /* while this is no variable, folding is sure to fail */
+    uint64_t unfolded_epoch; /* in which folding failed */
+    const Symbol *obstacle;  /* while this is no variable, folding is sure to fail again */
 } Memo;
 
 Memo *memo_of(Assembler *as, Symbol *variable);

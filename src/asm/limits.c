@@ -23,9 +23,10 @@ static void grow_arena(Assembler *as, size_t size) {
     as->arena_step = !as->arena_step                    ? FIRST_ARENA_STEP
                      : as->arena_step < LAST_ARENA_STEP ? as->arena_step * 8
                                                         : as->arena_step;
-    as->arena_left = size > as->arena_step ? size : as->arena_step;
-    spend_memory(as, as->arena_left);
-    as->arena = job_large(as->job, as->arena_left + SCAN_PADDING);
+    size = size > as->arena_step ? size : as->arena_step;
+    spend_memory(as, size);
+    as->arena = job_large(as->job, size + SCAN_PADDING);
+    as->arena_left = size;
 }
 
 void *keep(Assembler *as, size_t size) {

@@ -110,7 +110,7 @@ RegisterUse registers_used(Assembler *as, const Symbol *entry) {
             break;
         uint64_t distance = label_offset(label) - label_offset(entry);
         if (sized ? distance >= (uint64_t)size
-                  : distance && (label->type != STT_NOTYPE || binding_of(label) != STB_LOCAL))
+                  : distance && (label->is_kernel || label->type != STT_NOTYPE || binding_of(label) != STB_LOCAL))
             break;
         for (unsigned kind = 0; kind < 3; kind++)
             if (use.ends[kind] < region->use.ends[kind]) {

@@ -15,6 +15,7 @@ static Symbol *section_symbol(Assembler *as, Section *section) {
         symbol = new_symbol(as, name);
     if (!name->symbol)
         name->symbol = symbol;
+    as->epoch += symbol->referenced;
     symbol->kind = SYMBOL_LABEL;
     symbol->section = section;
     symbol->position = (Position){0};

@@ -118,8 +118,14 @@ static Span parse_section_name(Assembler *as) {
     const char *start = as->at, *end = start;
     if (*start == '"')
         return parse_raw_string(as);
-    while (!at_statement_end(end) && !char_is(*end, CHAR_BLANK) && *end != ',' && (uint8_t)*end < 0x80)
-        end = char_is(*end, CHAR_NAME) ? end_of_name(end) : skip_quoted(end);
+    while (!at_statement_end(end) && !char_is(*end, CHAR_BLANK) && *end != ',' && (uint8_t)*end < 0x80 &&
+           !(end[0] == '/' && end[1] == '*')) {
+        as->at = end;
+        if (*end == '"')
+            end += parse_raw_string(as).size + 2;
+        else
+            end = char_is(*end, CHAR_NAME) ? end_of_name(end) : end + 1;
+    }
     if (end == start)
         fail_at(as, start, "expected a section's name");
     move_to(as, end);

@@ -42,6 +42,7 @@ static _Noreturn void refuse_redefinition(Assembler *as, const Symbol *symbol, c
 void define_label(Assembler *as, Symbol *symbol, const char *at) {
     if (symbol->kind != SYMBOL_UNDEFINED && !symbol->redefinable)
         refuse_redefinition(as, symbol, at);
+    as->epoch += symbol->referenced;
     symbol->kind = SYMBOL_LABEL;
     symbol->redefinable = false;
     symbol->counted_registers = 0;
@@ -133,6 +134,7 @@ Symbol *assign_symbol(Assembler *as, Name *name, Value value, const char *at) {
         symbol = renew_symbol(as, symbol);
     else if (symbol->kind != SYMBOL_UNDEFINED)
         refuse_redefinition(as, symbol, at);
+    as->epoch += symbol->referenced;
     symbol->kind = SYMBOL_VARIABLE;
     symbol->value = value;
     symbol->memo = NULL;

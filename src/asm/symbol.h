@@ -63,6 +63,7 @@ struct Symbol {
     bool relocated : 1;  /* a relocation names it */
     bool signature : 1;  /* names a section group */
     bool weak_alias : 1; /* made by .weakref */
+    bool is_kernel : 1;  /* has a descriptor */
     bool renamed : 1;    /* by .symver */
     bool evaluating : 1;
 };

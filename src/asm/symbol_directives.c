@@ -130,6 +130,7 @@ static void weak_reference(Assembler *as, int unused) {
     Value target = symbol_value(as, parse_symbol(as), 0);
     if (alias->kind != SYMBOL_UNDEFINED)
         fail_at(as, at, "'%.*s' is already defined", QUOTED(name_span(alias->name)));
+    as->epoch++;
     alias->kind = SYMBOL_VARIABLE;
     alias->value = target;
     alias->weak_alias = true;

@@ -37,6 +37,15 @@ void print_statement(Assembler *as, Span directive, const char *operands) {
     drain(as);
 }
 
+void print_string(Assembler *as, Span text) {
+    buffer_add_text(as->job, &as->text, " \"");
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t c = (uint8_t)text.text[i];
+        buffer_format(as->job, &as->text, c < ' ' || c == '"' || c == '\\' ? "\\%03o" : "%c", c);
+    }
+    buffer_add_text(as->job, &as->text, "\"");
+}
+
 static char *emit_byte(char *out, uint8_t byte) {
     static const char digits[] = "0123456789abcdef";
     memcpy(out, "0x..,", 5);
