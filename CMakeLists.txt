@@ -45,7 +45,10 @@ file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(gfxmc ${command_sources})
 target_compile_definitions(gfxmc PRIVATE GFXMC_VERSION="${PROJECT_VERSION}")
 # Loading shared libraries would take longer than assembling a small kernel.
-target_link_libraries(gfxmc PRIVATE gfxmc-library $<$<NOT:$<BOOL:${GFXMC_SANITIZE}>>:-static>)
+target_link_libraries(gfxmc PRIVATE gfxmc-library)
+if(NOT GFXMC_SANITIZE)
+  target_link_options(gfxmc PRIVATE -static)
+endif()
 
 # Each tests/test_*.c is a program, and each tests/test_*.py drives the command.
 enable_testing()

@@ -179,6 +179,7 @@ patch = .-4
         source = target("gfx900") + ".cfi_sections .eh_frame\n" + kernel("k", ".cfi_startproc\ns_nop 3\n.cfi_endproc", "gfx900")
         self.assertIn(".long k-.", self.round_trip(source))
         self.round_trip(program("gfx942"), "-Wl,--strip-all")
+        self.round_trip(program("gfx942"), "-Wl,--build-id=sha1")
 
     def test_each_kernel_has_its_own_wave_size(self) -> None:
         wide = kernel("wide", "v_cmp_lt_f32_e32 vcc, v1, v2", "gfx1100", ".amdhsa_wavefront_size32 0\n")

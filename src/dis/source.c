@@ -81,7 +81,8 @@ static void print_homeless_symbol(const Printer *printer, const SourceSymbol *sy
 }
 
 static bool is_in_source(const Source *source, const SourceSymbol *symbol) {
-    return symbol->spelling && (!symbol->point.section || chunk_at(source, symbol->point)->is_kept);
+    return symbol->spelling && (symbol->point.section ? chunk_at(source, symbol->point)->is_kept
+                                                      : symbol->is_reached || !source->options->kernel);
 }
 
 static void print_top(const Printer *printer) {
@@ -90,6 +91,8 @@ static void print_top(const Printer *printer) {
     print_text(printer, "; ");
     print_harmless(printer, name, strlen(name));
     print_text(printer, "\n");
+    if (section_named(&source->object.elf, ".debug_info") || section_named(&source->object.elf, ".debug_line"))
+        print_text(printer, "; Its debug information is left out.\n");
     if (source->options->portable)
         print_llvm_command(printer);
     print_identity(printer);
@@ -103,7 +106,7 @@ static void print_top(const Printer *printer) {
     }
     bool has_imports = false;
     EACH (symbol, source->symbols)
-        if (symbol->spelling && !symbol->point.section) {
+        if (!symbol->point.section && is_in_source(source, symbol)) {
             print_homeless_symbol(printer, symbol);
             has_imports |= source->is_linked && symbol->elf.section == SHN_UNDEF && symbol->elf.binding != STB_WEAK;
         }

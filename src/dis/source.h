@@ -22,6 +22,7 @@ typedef struct SourceSymbol {
     ElfSymbol elf;
     const char *spelling;    /* in the source, with any quotes; NULL if the symbol is left out */
     Point point;             /* the offset may lie outside the section */
+    bool is_reached;         /* by the chosen functions */
     bool is_renamed;         /* the spelling is not its name */
     bool is_implied;         /* an .amdhsa_kernel block defines it */
     bool implies_visibility; /* such a block makes it protected */

@@ -58,6 +58,8 @@ static void keep_targets(Source *source, Pending *pending, SourceSection *sectio
     for (Reference *reference = section->references.items + first; first < end; first++, reference++) {
         settle_reference(source, reference);
         keep_point(source, pending, reference->target);
+        if (reference->symbol)
+            source->symbols.items[reference->symbol - source->symbols.items].is_reached = true;
     }
 }
 

@@ -32,9 +32,9 @@ static const char *type_name(uint32_t type) {
     }
 }
 
-/* The linker makes its own again; debug information and a build ID would be wrong after the first edit. */
+/* The linker makes its own again; debug information would be wrong after the first edit. */
 static bool is_left_out(const Source *source, const ElfSection *section) {
-    static const char linkers[][20] = {".got", ".relro_padding", ".eh_frame_hdr", ".note.gnu.build-id"};
+    static const char linkers[][20] = {".got", ".relro_padding", ".eh_frame_hdr"};
     for (size_t i = 0; source->is_linked && i < sizeof linkers / sizeof *linkers; i++)
         if (strcmp(section->name, linkers[i]) == 0)
             return true;
