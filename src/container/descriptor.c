@@ -12,7 +12,7 @@ enum { RSRC3 = 352, RSRC1 = 384, RSRC2 = 416, PROPERTIES = 448, PRELOAD = 464 };
 enum { SGPR_BLOCK = 8, ACCUM_BLOCK = 4, INIT_BUG_SGPRS = 96 };
 
 #define NEEDS(name) .feature = (FEATURE_##name + 1)
-#define BARRED_BY(name) .feature = -(FEATURE_##name + 1)
+#define BARRED_BY(name) .feature = (-FEATURE_##name - 1)
 #define LATE .may_be_late = true
 
 // clang-format off

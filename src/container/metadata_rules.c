@@ -84,7 +84,7 @@ static const char *choices_of(Choices choices) {
 }
 
 #define EACH_CHOICE(choice, rule) \
-    for (const char *choice = choices_of((rule)->choices); *(choice); (choice) += strlen(choice) + 1)
+    for (const char *(choice) = choices_of((rule)->choices); *(choice); (choice) += strlen(choice) + 1)
 
 typedef struct Checker {
     Job *job;

@@ -89,7 +89,9 @@ static void choose_label_prefix(Source *source) {
     }
     char *prefix = NEW(source->job, char, underscores + 3);
     memset(prefix + 2, '_', underscores);
-    source->label_prefix = memcpy(prefix, ".L", 2);
+    prefix[0] = '.';
+    prefix[1] = 'L';
+    source->label_prefix = prefix;
 }
 
 /* ---- Reading ---- */
