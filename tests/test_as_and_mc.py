@@ -47,7 +47,10 @@ class As(Case):
     @needs("clang-22")
     def test_objects_equal_clangs(self):
         self.write("dir/a.inc", kernel("a", "").replace(".end_amdhsa", ".amdhsa_accum_offset 4\n.end_amdhsa"))
-        for line, text in ((TENSILE + " - -o", kernel("a") + ".text\nv_mov_b16 v1.h, v2.l\n"), ("-c " + MIOPEN, '.include "a.inc"')):
+        for line, text in (
+            (TENSILE + " - -o", kernel("a") + ".text\nv_mov_b16 v1.h, v2.l\n"),
+            ("-c " + MIOPEN, '.include "a.inc"'),
+        ):
             with self.subTest(line):
                 self.gfxmc("as", *shlex.split(line), "ours", stdin=text)
                 self.tool("clang-22", *shlex.split(line), "theirs", stdin=text)
@@ -57,10 +60,28 @@ class As(Case):
         names = [f"k{i}" for i in range(12)]
         sources = [self.write(f"{name}.s", kernel(name)).name for name in names]
         self.gfxmc("as", *shlex.split(TENSILE), *sources)
-        self.gfxmc("as", "--target=amdgcn-amd-amdhsa", "-Xlinker", "--build-id=sha1", *(f"{name}.o" for name in names), "-o", "a.co")
+        self.gfxmc(
+            "as",
+            "--target=amdgcn-amd-amdhsa",
+            "-Xlinker",
+            "--build-id=sha1",
+            *(f"{name}.o" for name in names),
+            "-o",
+            "a.co",
+        )
         self.assertTrue(is_loadable(self.read("a.co")))
         for threads in ("-j1", "-j5"):
-            self.gfxmc("as", threads, "-mcpu=gfx1100", "-mcode-object-version=4", "-Wl,--build-id=sha1", "k0.o", *sources[1:], "-o", "b.co")
+            self.gfxmc(
+                "as",
+                threads,
+                "-mcpu=gfx1100",
+                "-mcode-object-version=4",
+                "-Wl,--build-id=sha1",
+                "k0.o",
+                *sources[1:],
+                "-o",
+                "b.co",
+            )
             self.assertEqual(self.read("a.co"), self.read("b.co"))
 
     def test_errors_come_in_the_order_of_the_inputs_and_leave_old_output(self):
@@ -73,7 +94,9 @@ class As(Case):
     def test_raw_code(self):
         self.gfxmc("as", "-mcpu=gfx900", "--raw", "-", "-o", "code", stdin="s_endpgm\n.data\n.long 1")
         self.assertEqual(self.read("code"), ENDPGM)
-        self.assertIn("'table'", self.refused("as", "-mcpu=gfx900", "--raw", "-", "-o", "x", stdin="s_mov_b32 s0, table@abs32@lo"))
+        self.assertIn(
+            "'table'", self.refused("as", "-mcpu=gfx900", "--raw", "-", "-o", "x", stdin="s_mov_b32 s0, table@abs32@lo")
+        )
 
     def test_dependency_files(self):
         self.write("my dir/a$.inc", '.incbin "blob"')
@@ -113,12 +136,15 @@ class As(Case):
 class Mc(Case):
     def test_encodings(self):
         text = self.gfxmc("mc", "-arch=amdgcn", "--mcpu", "gfx900", "-show-encoding", stdin="a: S_ENDPGM\ns_branch a")
-        self.assertEqual(text.splitlines(), [
-            "a:",
-            "\ts_endpgm                                ; encoding: [0x00,0x00,0x81,0xbf]",
-            "\ts_branch a                              ; encoding: [A,A,0x82,0xbf]",
-            " " * 40 + ";   fixup A - offset: 0, value: a, kind: fixup_si_sopp_br",
-        ])
+        self.assertEqual(
+            text.splitlines(),
+            [
+                "a:",
+                "\ts_endpgm                                ; encoding: [0x00,0x00,0x81,0xbf]",
+                "\ts_branch a                              ; encoding: [A,A,0x82,0xbf]",
+                " " * 40 + ";   fixup A - offset: 0, value: a, kind: fixup_si_sopp_br",
+            ],
+        )
 
     def test_disassembly(self):
         flags = ("mc", "-mcpu=gfx900", "-disassemble")
@@ -143,7 +169,9 @@ class Mc(Case):
         fourth = self.tool(*flags, "--amdhsa-code-object-version=4")
         self.assertEqual(self.tool("env", "COLLECT_GCC=gcc", *flags), fourth)
         self.assertNotEqual(self.tool(*flags), fourth)
-        self.assertEqual(self.tool("env", "COLLECT_GCC=gcc", *flags, "--amdhsa-code-object-version=6"), self.tool(*flags))
+        self.assertEqual(
+            self.tool("env", "COLLECT_GCC=gcc", *flags, "--amdhsa-code-object-version=6"), self.tool(*flags)
+        )
 
     def test_links_choose_the_command(self):
         self.write("x.s", "s_endpgm")

@@ -30,14 +30,28 @@ class Objects(Language):
     def test_objects_equal_llvms(self):
         for name, program in ACCEPTED.items():
             with self.subTest(name):
-                self.assertEqual(self.assemble(source(program)), self.tool("llvm-mc-22", *OBJECT, stdin=source(program)))
+                self.assertEqual(
+                    self.assemble(source(program)), self.tool("llvm-mc-22", *OBJECT, stdin=source(program))
+                )
 
     @needs("llvm-mc-22")
     def test_addends_stay_in_place_outside_hsa(self):
-        for name in ("data_relocations", "specifiers", "literals", "literal_globals", "branches", "aliases", "reloc", "frames", "lines_5"):
+        for name in (
+            "data_relocations",
+            "specifiers",
+            "literals",
+            "literal_globals",
+            "branches",
+            "aliases",
+            "reloc",
+            "frames",
+            "lines_5",
+        ):
             with self.subTest(name):
                 flags, text = ("-triple=amdgcn--amdpal", *OBJECT[1:]), source(ACCEPTED[name])
-                self.assertEqual(self.tool(GFXMC, "mc", *flags, stdin=text), self.tool("llvm-mc-22", *flags, stdin=text))
+                self.assertEqual(
+                    self.tool(GFXMC, "mc", *flags, stdin=text), self.tool("llvm-mc-22", *flags, stdin=text)
+                )
 
     @needs("llvm-mc-22")
     def test_branches_avoid_the_distance_that_gfx1010_gets_wrong(self):
@@ -45,7 +59,18 @@ class Objects(Language):
         lines = [".globl l0"]
         for i in range(4000):
             target = min(3999, max(0, i + generator.choice((-64, 1, 55, 58, 60, 61, 62, 63, 64))))
-            lines.append(f"l{i}: " + generator.choice(("s_nop 0", "s_nop 1", f"s_branch l{target}", f"s_cbranch_scc0 l{target}", f"s_call_b64 s[0:1], l{target}")))
+            lines.append(
+                f"l{i}: "
+                + generator.choice(
+                    (
+                        "s_nop 0",
+                        "s_nop 1",
+                        f"s_branch l{target}",
+                        f"s_cbranch_scc0 l{target}",
+                        f"s_call_b64 s[0:1], l{target}",
+                    )
+                )
+            )
             lines += [".p2align 4"] * (i % 97 == 0)
         flags, text = (HSA, "-mcpu=gfx1010", *OBJECT[2:]), "\n".join(lines)
         self.assertEqual(self.tool(GFXMC, "mc", *flags, stdin=text), self.tool("llvm-mc-22", *flags, stdin=text))
@@ -65,7 +90,9 @@ class Objects(Language):
 
     @needs("llvm-mc-22")
     def test_source_is_described_as_llvm_does(self):
-        one = "a: s_nop 0 | .macro m | s_nop 1 | s_nop 2 | .endm | _b: | m | .Lc: .long 0 | .data | d: | .text | s_endpgm"
+        one = (
+            "a: s_nop 0 | .macro m | s_nop 1 | s_nop 2 | .endm | _b: | m | .Lc: .long 0 | .data | d: | .text | s_endpgm"
+        )
         self.write("src/one.s", source(one))
         self.write("two.s", source(one + ' | .section x,"ax" | e: s_endpgm | .section y,"ax" | .long 0'))
         self.write("own.s", source('.file 1 "a.c" | .loc 1 7 | f: s_endpgm'))
@@ -92,13 +119,17 @@ class Objects(Language):
 
 class Values(Language):
     def test_expressions(self):
-        self.assertEqual(self.code(".long 1==1, 1+2<<3, 7/-2, 1|6&4, max(2,x) | x=9"), struct.pack("<5i", -1, 17, -3, 4, 9))
+        self.assertEqual(
+            self.code(".long 1==1, 1+2<<3, 7/-2, 1|6&4, max(2,x) | x=9"), struct.pack("<5i", -1, 17, -3, 4, 9)
+        )
 
     def test_a_symbol_has_the_value_that_it_holds_at_each_use(self):
         self.assertEqual(self.code(".byte x | x=1 | .byte x | x=x+1 | .byte x"), bytes([1, 1, 2]))
 
     def test_blanks_part_arguments_unless_an_operator_is_near(self):
-        self.assertEqual(self.code(".macro m a b=9 | .byte \\a,\\b | .endm | m 1 2 | m 3 -2 | m 1 + 2"), bytes([1, 2, 1, 9, 3, 9]))
+        self.assertEqual(
+            self.code(".macro m a b=9 | .byte \\a,\\b | .endm | m 1 2 | m 3 -2 | m 1 + 2"), bytes([1, 2, 1, 9, 3, 9])
+        )
 
     def test_predefined_symbols_follow_the_instructions(self):
         counts = ".byte .amdgcn.next_free_vgpr, .amdgcn.next_free_sgpr"
@@ -117,7 +148,9 @@ class Values(Language):
         self.write("lib/a.inc", '.include "b.inc"\n.byte 2\n')
         self.write("lib/b.inc", ".byte 1")
         self.write("blob", b"\0\1\2\3\4")
-        self.assertEqual(self.code('.include "lib/a.inc" | .incbin "blob", 3 | .incbin "blob",,2'), bytes([1, 2, 3, 4, 0, 1]))
+        self.assertEqual(
+            self.code('.include "lib/a.inc" | .incbin "blob", 3 | .incbin "blob",,2'), bytes([1, 2, 3, 4, 0, 1])
+        )
         self.assertIn(".byte\t0x03,0x04\n", self.gfxmc("mc", *TARGET, stdin='.incbin "blob", 3'))
 
     def test_print_and_warning(self):
@@ -144,22 +177,32 @@ class Mistakes(Language):
         self.assertEqual([line.split(":1: ")[0] for line in found], ["<stdin>:1", "a.S:7", "b.h:2", "a.S:9"])
 
     def test_the_chain_of_calls_is_shown(self):
-        self.write("lib.inc", source(".macro inner x |   s_nop 0 |   .long \\x | .endm | .macro outer x | .rept 1 |  inner \\x | .endr | .endm"))
+        self.write(
+            "lib.inc",
+            source(
+                ".macro inner x |   s_nop 0 |   .long \\x | .endm | .macro outer x | .rept 1 |  inner \\x | .endr | .endm"
+            ),
+        )
         self.write("main.s", source('.include "lib.inc" | .include "body.inc"'))
         for argument in ("1+", ".Lmissing"):  # one is found at once, the other at the end
             self.write("body.inc", source(f"s_nop 0 | outer {argument}"))
             first, *notes = self.errors("main.s")
             self.assertRegex(first, r"^lib.inc:3:\d+: error")
-            self.assertEqual(notes, [
-                "lib.inc:7:2: note: in macro 'inner', called here",
-                "lib.inc:6:1: note: in this repetition",
-                "body.inc:2:1: note: in macro 'outer', called here",
-                "main.s:2:1: note: in the file included here",
-            ])
+            self.assertEqual(
+                notes,
+                [
+                    "lib.inc:7:2: note: in macro 'inner', called here",
+                    "lib.inc:6:1: note: in this repetition",
+                    "body.inc:2:1: note: in macro 'outer', called here",
+                    "main.s:2:1: note: in the file included here",
+                ],
+            )
 
 
 class SavedFiles(Language):
-    PROGRAM = source('.macro m a | s_mov_b32 s0, \\a ; comment | .endm | k: m 7 | .if 0 | junk | .endif | .rept 2 | s_nop 0 | .endr | .ascii "x"')
+    PROGRAM = source(
+        '.macro m a | s_mov_b32 s0, \\a ; comment | .endm | k: m 7 | .if 0 | junk | .endif | .rept 2 | s_nop 0 | .endr | .ascii "x"'
+    )
 
     def test_the_same_object_comes_from_each_way_of_saving(self):
         clean = self.PROGRAM.encode()

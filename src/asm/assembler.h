@@ -83,8 +83,8 @@ struct Assembler {
     int64_t work_left, memory_left;
 
     /* Expressions */
-    unsigned nesting;
     uint64_t epoch; /* moves on when the value of an expression may change */
+    unsigned nesting;
     bool laid_out;
     ARRAY(Value) values;
     ARRAY(Symbol *) postponed;

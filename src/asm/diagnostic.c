@@ -19,10 +19,11 @@ static const Origin *origin_of(Assembler *as, Frame *frame) {
         origin->macro = frame->macro->name;
         origin->body = frame->macro->place;
     }
-    if (frame->parent)
+    if (frame->parent) {
         origin->call = place_in(as, frame->parent, frame->call);
-    if (frame->kind == FRAME_REPETITION)
-        origin->body = place_in(as, frame->parent, frame->repetition.body);
+        if (frame->kind == FRAME_REPETITION)
+            origin->body = place_in(as, frame->parent, frame->repetition.body);
+    }
     return frame->origin = origin;
 }
 

@@ -88,9 +88,8 @@ static void size_section(Pass *pass, Section *section) {
             gap->shift = shift += size;
         }
         spend_work(pass->as, 16 * part->gaps.count);
-        start += shift + part->data.count;
+        section->size = start += shift + part->data.count;
     }
-    section->size = start;
 }
 
 static Pass run_pass(Assembler *as, bool reports) {

@@ -220,7 +220,7 @@ static void turn_macros_off(Assembler *as, int off) {
 
 static void expand_round(Assembler *as, Frame *frame) {
     uint64_t round = frame->repetition.round;
-    const Span *value = frame->repetition.values.count ? &frame->repetition.values.items[round] : NULL;
+    const Span *value = frame->repetition.values.count ? &frame->repetition.values.items[round] : &(Span){0};
     expand(as, frame, frame->repetition.pieces.items, frame->repetition.pieces.count,
            (Insertions){value, frame->repetition.macro_calls, round});
 }

@@ -48,10 +48,10 @@ void print_string(Assembler *as, Span text) {
 
 static char *emit_byte(char *out, uint8_t byte) {
     static const char digits[] = "0123456789abcdef";
-    memcpy(out, "0x..,", 5);
-    out[2] = digits[byte >> 4];
-    out[3] = digits[byte & 15];
-    return out + 5;
+    out = EMIT(out, "0x..,");
+    out[-3] = digits[byte >> 4];
+    out[-2] = digits[byte & 15];
+    return out;
 }
 
 void print_bytes(Assembler *as, const char *data, size_t size) {

@@ -277,7 +277,7 @@ static void write_result(Job *job, const Build *build, const Unit *units, size_t
                          gfxmc_bytes bytes) {
     OutputFile *output = open_output(job, path, build->options.output == GFXMC_CODE_OBJECT);
     write_bytes(job, &output->writer, bytes.data, bytes.size);
-    if (build->writes_dependencies) {
+    if (build->writes_dependencies || build->dependency_file) {
         Buffer rule = dependency_rule(job, build, units, count, path);
         write_file(job, build->dependency_file ? build->dependency_file : with_extension(job, path, ".d"), rule.items,
                    rule.count, false);
