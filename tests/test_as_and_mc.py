@@ -115,6 +115,11 @@ class As(Case):
         self.assertRegex(self.warned("as", "-mcpu=gfx900", "-", stdin=text), r"<stdin>:8:\d+: warning: .*v40")
         self.gfxmc("as", "-mcpu=gfx900", "-", stdin=kernel("a") + ".text\n.globl b\nb: v_mov_b32 v40, 0")
 
+    def test_a_kernel_ends_at_its_size(self):
+        text = kernel("a").replace("s_endpgm", "s_endpgm\n.size a, .-a\n.Lcallee: v_mov_b32 v40, 0")
+        self.gfxmc("as", "-mcpu=gfx900", "-", stdin=text)
+        self.warned("as", "-mcpu=gfx900", "-", stdin=text.replace(".size a, .-a", ""))
+
     def test_mistakes_on_the_command_line(self):
         self.write("a.s", "s_endpgm")
         self.write("b/a.s", "s_endpgm")

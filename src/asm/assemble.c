@@ -115,6 +115,8 @@ static void finish_sections(Assembler *as) {
     bind_aliases(as);
     apply_patches(as);
     amdgpu_check(as);
+    job_free(as->job, as->names.slots); /* no name is looked up from here on */
+    job_free(as->job, as->regions.items);
     flatten_sections(as);
 }
 

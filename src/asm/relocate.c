@@ -154,9 +154,11 @@ static int by_rank(const void *left, const void *right) {
 
 void apply_patches(Assembler *as) {
     for (size_t i = 0; i < as->sections.count; i++)
-        for (Section *part = as->sections.items[i]; part; part = part->next_part)
+        for (Section *part = as->sections.items[i]; part; part = part->next_part) {
             for (size_t j = 0; j < part->patches.count; j++)
                 apply_patch(as, part, &part->patches.items[j]);
+            job_free(as->job, part->patches.items);
+        }
     if (!as->relocation_requests.count)
         return;
     /* LLVM lists what .reloc asks for after the other relocations that lie between the same two gaps. */

@@ -88,6 +88,9 @@ static void set_size(Assembler *as, int unused) {
     Symbol *symbol = parse_symbol(as);
     expect_char(as, ',');
     set_symbol_size(as, symbol, parse_expression(as));
+    /* What follows may have only temporary labels, and still be no part of this symbol. */
+    if (as->region.label)
+        begin_region(as, label_here(as));
 }
 
 static void common(Assembler *as, int is_local) {
