@@ -147,8 +147,13 @@ Constant encode_constant(const gfxmc_target *target, const Operand *operand, Wri
     uint64_t bits = apply_marks(written.bits, written.marks, sign_bit(&double_format));
     bool is_literal = operand->kind == OPERAND_LITERAL, has_long = has_feature(target, FEATURE_64_BIT_LITERALS);
     unsigned code = written.spelling || is_literal ? 0 : inline_code(target, type, bits);
+    if (!code && !written.spelling && !is_literal && type == CONSTANTS_F64 && !written.is_real && fits(bits, 32))
+        code = inline_code(target, type, bits << 32);
     if (code)
         return (Constant){CONSTANT_OK, code, 0};
+    bool is_high_word = type == CONSTANTS_F64 && has_long && !(uint32_t)bits;
+    if (!(roomy && has_long) && !written.is_real && !fits(bits, 32) && !is_high_word)
+        return refuse(CONSTANT_OUT_OF_RANGE);
     if (written.spelling == SPELT_LIT64 && !has_long)
         written.spelling = SPELT_LIT;
     Constant constant = type == CONSTANTS_F64

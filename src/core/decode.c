@@ -20,15 +20,24 @@ static bool tuple_is_whole(const View *view, Register reg, unsigned class) {
     if (class != CLASS_SGPR)
         return class & (CLASS_NULL | CLASS_INLINE);
     unsigned first = aligned_code(reg, class), last = first + reg.count - 1;
-    return view->codes[0][last].class == CLASS_SGPR && (first < CODE_VCC) == (last < CODE_VCC);
+    return view->codes[0][last].class == CLASS_SGPR &&
+           (first < CODE_VCC ? last < CODE_VCC : !(reg.count & (reg.count - 1)));
 }
 
-static bool address_is_valid(const View *view, const Operand *operand) {
+static bool address_is_valid(const View *view, const Operand *operand, bool is_lenient) {
     AddressShape shape = address_shape(view, operand);
     for (unsigned i = 0; i < shape.length; i++)
         if (!tuple_is_whole(view, read_address(view, operand, i, shape.counts[i]), CLASS_VGPR))
             return false;
-    return shape.length;
+    /* LLVM ignores the places that a list leaves unused, but from GFX12 on not the last. */
+    bool checks_last = !is_lenient && generation_of(view->target) >= GFX12 && shape.length < operand->count;
+    return shape.length && !(checks_last && read_address(view, operand, operand->count - 1U, 1).code != CODE_VGPR);
+}
+
+/* Only op_sel can say that a scalar's high half is meant, and not every form takes it. */
+static bool hides_high_half(const View *view, const Operand *operand, Register reg) {
+    return operand->bits[MARK_HALF] && reg.code < CODE_VGPR &&
+           bit_at(view->instruction->words, operand->bits[MARK_HALF]) && !find_modifier(view, KEYWORD_OP_SEL);
 }
 
 static bool value_is_named(const View *view, const Operand *operand) {
@@ -38,26 +47,30 @@ static bool value_is_named(const View *view, const Operand *operand) {
 }
 
 /* The size of the literal that this operand calls for, or -1 if its bits mean nothing. */
-static int check_other_operand(const View *view, const Operand *operand) {
+static int check_other_operand(const View *view, const Operand *operand, Tolerance tolerance) {
     if (operand->kind == OPERAND_LITERAL)
         return operand->flags & OPTION_LONG_LITERAL ? 8 : 4;
-    return (operand->kind == OPERAND_ADDRESS ? address_is_valid(view, operand) : value_is_named(view, operand)) - 1;
+    return (operand->kind == OPERAND_ADDRESS ? address_is_valid(view, operand, tolerance == LENIENT)
+                                             : value_is_named(view, operand)) -
+           1;
 }
 
 /* The same for all of a form's operands. A literal of each size at once gives 12. */
-ALWAYS_INLINE int check_operands(const View *view) {
+ALWAYS_INLINE int check_operands(const View *view, Tolerance tolerance) {
     const Layout *layout = view->layout;
     int literal = 0;
     for (unsigned i = 0; i < layout->positional_count; i++) {
         const Operand *operand = operand_at(view, i);
         if (UNLIKELY(operand->kind != OPERAND_REGISTER)) {
-            literal |= check_other_operand(view, operand);
+            literal |= check_other_operand(view, operand, tolerance);
             continue;
         }
         Register reg = read_register(view, operand);
         unsigned class = class_of(view, reg) & operand->classes;
         if (UNLIKELY(!class || (reg.count > 2 && !tuple_is_whole(view, reg, class)) ||
                      (operand->flags & OPTION_LOW128 && reg.code >= CODE_VGPR + 128)))
+            return -1;
+        if (UNLIKELY(view->marked) && hides_high_half(view, operand, reg))
             return -1;
         literal |= (class == CLASS_LITERAL) * (reg.code == CODE_LITERAL ? 4 : 8);
     }
@@ -105,7 +118,7 @@ static int check_second_half(const View *first, Tolerance tolerance) {
     if (!form)
         return -1;
     View second = view_as(first->target, first->instruction, form);
-    return check_operands(&second);
+    return check_operands(&second, tolerance);
 }
 
 /* `out->words` holds the bytes, and zeros after them. */
@@ -118,15 +131,17 @@ ALWAYS_INLINE int decode_words(const gfxmc_target *target, size_t available, gfx
         const Form *form = &isa_forms[*candidate];
         unsigned size = isa_layouts[form->layout].size;
         if (UNLIKELY(size > available)) {
-            uint32_t fixed = (uint32_t)isa_patterns[isa_layouts[form->layout].fixed].half[0];
-            if (!((out->words[0] ^ form->first_word) & fixed) && meets_condition(target, form->condition))
+            Bits present = {{available < 8 ? UINT32_MAX : UINT64_MAX, available < 12 ? 0 : UINT32_MAX}};
+            if (!bits_differ(bits, blank_bits(form),
+                             bits_and(present, isa_patterns[isa_layouts[form->layout].fixed])) &&
+                meets_condition(target, form->condition))
                 failure = GFXMC_TRUNCATED;
             continue;
         }
         if (!form_fits(target, form, bits, tolerance))
             continue;
         View view = view_as(target, out, form);
-        int literal = check_operands(&view);
+        int literal = check_operands(&view, tolerance);
         if (UNLIKELY(view.layout->flags & LAYOUT_FIRST))
             literal |= check_second_half(&view, tolerance);
         if (UNLIKELY((unsigned)literal > 8 || size + (unsigned)literal > GFXMC_MAX_SIZE))
@@ -155,9 +170,8 @@ static bool opcode_is_known(const gfxmc_target *target, const gfxmc_instruction 
 }
 
 static __attribute__((noinline)) int decode_again(const gfxmc_target *target, size_t available, gfxmc_instruction *out,
-                                                  Tolerance most) {
-    int size = GFXMC_INVALID;
-    for (unsigned tolerance = WITH_TRUE16; tolerance <= most && size == GFXMC_INVALID; tolerance++)
+                                                  Tolerance most, int size) {
+    for (unsigned tolerance = WITH_TRUE16; tolerance <= most && size < 0; tolerance++)
         if (most == LENIENT || opcode_is_known(target, out))
             size = decode_words(target, available, out, (Tolerance)tolerance);
     return size;
@@ -173,7 +187,7 @@ static int decode(const gfxmc_target *target, const void *bytes, size_t availabl
     else
         return GFXMC_TRUNCATED;
     int size = decode_words(target, available, out, STRICT);
-    return LIKELY(size != GFXMC_INVALID) ? size : decode_again(target, available, out, most);
+    return LIKELY(size > 0) ? size : decode_again(target, available, out, most, size);
 }
 
 int gfxmc_decode(const gfxmc_target *target, const void *bytes, size_t size, gfxmc_instruction *out) {

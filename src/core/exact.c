@@ -1,6 +1,7 @@
 #include "core/exact.h"
 
 #include "core/emit.h"
+#include "core/names.h"
 #include "core/parse.h"
 #include "core/rules.h"
 
@@ -10,8 +11,11 @@ static bool register_may_be_inexact(const View *view, const Operand *operand, un
     *scalars += reg.code < CODE_VGPR && class != CLASS_INLINE && operand->flags & OPTION_READ;
     if (!reg.count)
         return read_field(operand, view->instruction->words);
-    return class == CLASS_SYSTEM || reg.code != aligned_code(reg, class) || is_misaligned(view->target, operand, reg) ||
-           (reg.code < CODE_VGPR && reg.count > 2 && class != CLASS_SGPR);
+    bool has_shorter_way = class == CLASS_VCC && operand->flags & OPTION_AS_WRITTEN; /* SDWA can also imply vcc */
+    if (class == CLASS_INLINE)
+        return operand->flags & OPTION_NO_INLINE;
+    return class == CLASS_SYSTEM || has_shorter_way || reg.code != aligned_code(reg, class) ||
+           is_misaligned(view->target, operand, reg) || (reg.code < CODE_VGPR && reg.count > 2 && class != CLASS_SGPR);
 }
 
 bool may_be_inexact(const View *halves, unsigned count) {
@@ -24,7 +28,7 @@ bool may_be_inexact(const View *halves, unsigned count) {
         if (has_feature(target, FEATURE_FILL_UNUSED_SOURCES))
             expected = bits_or(expected, isa_patterns[layout->filler]);
         if (bits_differ(bits_in(view->instruction->words), expected, unused) ||
-            !meets_condition(target, view->form->condition))
+            !meets_condition(target, view->form->condition) || layout->flags & LAYOUT_SHADOWED)
             return true;
         for (unsigned i = 0; i < layout->positional_count; i++) {
             const Operand *operand = operand_at(view, i);
@@ -68,12 +72,30 @@ static bool complete(const gfxmc_target *target, const gfxmc_instruction *instru
     return !count || assembles(target, text, instruction->size, &again);
 }
 
+/* Puts the form's suffix after the mnemonic, and returns the new end. */
+static char *insert_suffix(const Form *form, char *text, char *end) {
+    const SuffixText *suffix = suffix_text((Suffix)(31 - __builtin_clz(isa_layouts[form->layout].suffixes)));
+    char *after_name = text + text_size(isa_instructions[form->instruction].name);
+    memmove(after_name + suffix->size, after_name, (size_t)(end - after_name));
+    memcpy(after_name, suffix->text, suffix->size);
+    return end + suffix->size;
+}
+
 char *make_exact(const gfxmc_target *target, const gfxmc_instruction *instruction, char *text, char *end) {
+    const Form *form = &isa_forms[instruction->form];
+    /* The symbol is left out, and so is the echo of how it was written. */
+    gfxmc_instruction bare = *instruction;
+    bare.spelling &= (uint8_t)~SPELT_IN_TEXT;
     char plain[GFXMC_MAX_TEXT];
-    size_t size = gfxmc_print(target, instruction, NULL, plain);
-    if (!meets_condition(target, isa_forms[instruction->form].condition))
-        size -= sizeof " unchecked" - 1;
-    if (complete(target, instruction, plain, plain + size))
-        return (char *)memcpy(end, plain + size, strlen(plain + size)) + strlen(plain + size);
-    return emit_words(EMIT(text, ".long "), instruction->words, instruction->size / 4U, ", ", 2);
+    char *plain_end = plain + gfxmc_print(target, &bare, NULL, plain);
+    plain_end -= meets_condition(target, form->condition) ? 0 : sizeof " unchecked" - 1;
+    bool works = complete(target, instruction, plain, plain_end);
+    if (!works && isa_layouts[form->layout].flags & LAYOUT_SHADOWED) {
+        plain_end = insert_suffix(form, plain, plain_end);
+        end = insert_suffix(form, text, end);
+        works = complete(target, instruction, plain, plain_end);
+    }
+    if (!works)
+        return emit_words(EMIT(text, ".long "), instruction->words, instruction->size / 4U, ", ", 2);
+    return (char *)memcpy(end, plain_end, strlen(plain_end)) + strlen(plain_end);
 }

@@ -48,11 +48,15 @@ unsigned address_registers(const View *view) {
     return total + (modifier_value(view, KEYWORD_A16) ? (coordinates + 1) / 2 : coordinates);
 }
 
+unsigned volume_address_registers(const Form *form) {
+    unsigned gradients = has_trait(form, TRAIT_G16) ? 4 : 6;
+    return leading_registers(form) + 3 + has_trait(form, TRAIT_LOD) + gradients * has_trait(form, TRAIT_GRADIENTS);
+}
+
 unsigned most_address_registers(const View *view) {
-    const Form *form = view->form;
-    if (find_modifier(view, KEYWORD_DIM) || has_trait(form, TRAIT_RAY))
+    if (find_modifier(view, KEYWORD_DIM) || has_trait(view->form, TRAIT_RAY))
         return address_registers(view);
-    unsigned most = leading_registers(form) + 3 + has_trait(form, TRAIT_LOD) + 6 * has_trait(form, TRAIT_GRADIENTS);
+    unsigned most = volume_address_registers(view->form);
     return most < 4 ? 4 : most;
 }
 

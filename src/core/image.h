@@ -18,6 +18,9 @@ unsigned texel_registers(const View *view, const Operand *data);
 unsigned address_registers(const View *view);
 unsigned most_address_registers(const View *view);
 
+/* What the address of a 3D image takes: the most that a sampler has use for. */
+unsigned volume_address_registers(const Form *form);
+
 AddressShape address_shape(const View *view, const Operand *address);
 
 /* Whether the text may give `count` registers for an address that is one tuple. */

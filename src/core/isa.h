@@ -29,7 +29,7 @@ enum {
     CLASS_M0 = 1 << 3,
     CLASS_EXEC_LO = 1 << 4, /* and all of exec */
     CLASS_NULL = 1 << 5,
-    CLASS_STATUS = 1 << 6,
+    CLASS_CONDITION = 1 << 6, /* scc and the like */
     CLASS_LDS_DIRECT = 1 << 7,
     CLASS_INLINE = 1 << 8,
     CLASS_LITERAL = 1 << 9,
@@ -37,8 +37,10 @@ enum {
     CLASS_AGPR = 1 << 11,
     CLASS_OFF = 1 << 12,
     CLASS_EXEC_HI = 1 << 13,
+    CLASS_APERTURE = 1 << 14,
 
     CLASS_EXEC = CLASS_EXEC_LO | CLASS_EXEC_HI,
+    CLASS_STATUS = CLASS_CONDITION | CLASS_APERTURE,
     SCALAR_REGISTERS = CLASS_SGPR | CLASS_SYSTEM | CLASS_VCC | CLASS_M0 | CLASS_EXEC,
     VECTOR_REGISTERS = CLASS_VGPR | CLASS_AGPR
 };
@@ -144,7 +146,9 @@ enum {
     OPTION_AS_GIVEN = 1 << 25,     /* echoed only if the text had it; with no bits of its own, it earns a warning */
     OPTION_AS_WRITTEN = 1 << 26,   /* with both wave sizes on, vcc is echoed in the size that the text had */
     OPTION_LONG_LITERAL = 1 << 27, /* its literal has 64 bits whatever the value */
-    OPTION_UNORDERED = 1 << 28     /* may change places with its neighbours that have this too */
+    OPTION_SYMBOL = 1 << 28,       /* its literal may wait for a symbol */
+    OPTION_BEFORE_FLAGS = 1 << 29, /* another form leaves it out, so a flag may stand in its place */
+    OPTION_UNORDERED = 1 << 30     /* may change places with its neighbours that have this too */
 };
 
 /* How a number becomes the bits of a constant. */
@@ -202,23 +206,23 @@ typedef enum Suffix {
 /* The `check` lines of a syntax. */
 enum {
     RULE_CONSTANT_BUS = 1 << 0,
-    RULE_EARLY_CLOBBER = 1 << 1,
+    RULE_IMAGE = 1 << 1,
     RULE_DPP_SOURCE = 1 << 2,
     RULE_WHOLE_ACCUMULATOR = 1 << 3,
     RULE_BF16_CONSTANT = 1 << 4,
     RULE_PACKED_SCALARS = 1 << 5,
     RULE_ACCUMULATOR_OVERLAP = 1 << 6,
-    RULE_BANKS = 1 << 7,
-    RULE_IMAGE = 1 << 8
+    RULE_BANKS = 1 << 7
 };
 
 enum {
     LAYOUT_INSISTS = 1, /* some modifier is required, or always printed */
     LAYOUT_FIRST = 2,   /* the halves of a dual instruction */
     LAYOUT_SECOND = 4,
-    LAYOUT_BRANCHES = 8, /* the last operand is a branch offset */
-    LAYOUT_BARE = 16,    /* LLVM echoes it without its suffix, which then names another form */
-    LAYOUT_NAMED = 32    /* some modifier takes its values from a table of names */
+    LAYOUT_BRANCHES = 8,  /* the last operand is a branch offset */
+    LAYOUT_BARE = 16,     /* LLVM echoes it without its suffix, which then names another form */
+    LAYOUT_SHADOWED = 32, /* printed without a suffix, although an earlier form may fit the same text */
+    LAYOUT_NAMED = 64     /* some modifier takes its values from a table of names */
 };
 
 /* All of a form but its opcode and name. The first seven members index isa_patterns. */

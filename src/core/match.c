@@ -99,14 +99,14 @@ ALWAYS_INLINE bool place_code(Draft *draft, const Operand *operand, const Token 
 }
 
 static bool count_fits(Draft *draft, const Operand *operand, const Token *token, unsigned needed) {
-    bool serves_for_any = token->class == CLASS_NULL || (token->class == CLASS_STATUS && !token->count && needed <= 2);
+    bool serves_for_any = token->class == CLASS_NULL || (token->class & CLASS_STATUS && !token->count && needed <= 2);
     return token->count == needed || (serves_for_any && needed) ||
            refuse_range(draft, PROBLEM_REGISTER_COUNT, operand, token, needed, needed);
 }
 
 static bool mask_fits(Draft *draft, const Operand *operand, const Token *token) {
     bool is_wide = token->count == 2 && has_feature(draft->target, FEATURE_WAVEFRONTSIZE64);
-    draft->instruction->spelling |= is_wide ? SPELT_WAVE64 : 0;
+    draft->instruction->spelling |= is_wide ? wide_spelling(operand) : 0;
     return is_wide || count_fits(draft, operand, token, draft->target->wave_size / 32U);
 }
 
@@ -146,19 +146,20 @@ static bool place_literal(Draft *draft, const Token *token, uint64_t literal, un
     draft->literal = literal;
     draft->literal_size = size;
     draft->scalar_count++;
-    draft->instruction->spelling |=
-        token->spelling | (token->kind == TOKEN_INTEGER && token->value < 0 ? SPELT_NEGATIVE : 0);
+    draft->instruction->spelling |= (token->kind == TOKEN_INTEGER && token->value < 0 ? SPELT_NEGATIVE : 0);
     return true;
 }
 
-static Constant symbolic_constant(const Draft *draft, const Operand *operand, const Token *token, bool roomy,
-                                  FixupKind *fixup) {
-    bool is_long = is_64_bit(operand->constants) && has_feature(draft->target, FEATURE_64_BIT_LITERALS) &&
-                   (roomy || token->spelling == SPELT_LIT64);
-    *fixup = is_long                                 ? FIXUP_LITERAL64
-             : operand->constants == CONSTANTS_INT64 ? FIXUP_SIGNED_LITERAL32
-                                                     : FIXUP_LITERAL32;
-    return (Constant){CONSTANT_OK, is_long ? CODE_LITERAL64 : CODE_LITERAL, 0};
+static bool place_symbol(Draft *draft, const Operand *operand, const Token *token) {
+    bool is_long = is_64_bit(operand->constants);
+    if (!(operand->classes & CLASS_LITERAL))
+        return refuse(draft, operand->classes ? PROBLEM_NO_LITERAL : PROBLEM_OPERAND, operand, token);
+    if (!(operand->flags & OPTION_SYMBOL) || token->spelling || operand->bits[MARK_NEG])
+        return refuse_with(
+            draft, token,
+            "only a 32-bit operand with no room for neg and abs can wait for a symbol; define it before this line");
+    return place_literal(draft, token, 0, is_long ? 8 : 4, is_long ? FIXUP_LITERAL64 : FIXUP_LITERAL32) &&
+           place_code(draft, operand, token, is_long ? CODE_LITERAL64 : CODE_LITERAL);
 }
 
 static bool accept_constant(Draft *draft, const Operand *operand, const Token *token, ConstantStatus status) {
@@ -173,6 +174,15 @@ static bool place_constant(Draft *draft, const Layout *layout, const Operand *op
     unsigned classes = operand->kind == OPERAND_LITERAL ? CLASS_LITERAL : operand->classes, marks = token->marks;
     if (token->kind > TOKEN_SYMBOLIC || !(classes & (CLASS_INLINE | CLASS_LITERAL)))
         return refuse(draft, PROBLEM_OPERAND, operand, token);
+    if (UNLIKELY(token->kind == TOKEN_SYMBOLIC))
+        return marks ? refuse_range(draft, PROBLEM_MARK, operand, token, GFXMC_SEXT, 0)
+                     : place_symbol(draft, operand, token);
+    if (UNLIKELY(token->spelling == SPELT_LIT64 && operand->flags & OPTION_FLOAT) &&
+        !has_feature(draft->target, FEATURE_64_BIT_LITERALS))
+        return refuse_with(draft, token, "this processor has no 64-bit literals");
+    if (UNLIKELY(token->at[0] == '-' && token->at[1] == '-') && operand->flags & OPTION_FLOAT)
+        return refuse_with(draft, token,
+                           "two minus signs could be a number or a negation; write neg(-x) or the number");
     Written written = {(uint64_t)token->value, token->kind == TOKEN_REAL, 0, token->spelling};
     if (UNLIKELY(marks)) {
         bool applies_marks = operand->flags & OPTION_FLOAT && classes & CLASS_LITERAL && !operand->bits[MARK_NEG] &&
@@ -181,16 +191,18 @@ static bool place_constant(Draft *draft, const Layout *layout, const Operand *op
             return false;
         written.marks = applies_marks ? (uint8_t)marks : 0;
     }
-    FixupKind fixup = FIXUP_NONE;
-    bool roomy = layout->size == 4;
-    Constant constant = token->kind == TOKEN_SYMBOLIC ? symbolic_constant(draft, operand, token, roomy, &fixup)
-                                                      : encode_constant(draft->target, operand, written, roomy);
+    Constant constant =
+        encode_constant(draft->target, operand, written, layout->size == 4 || (draft->unchecked && token->spelling));
+    bool is_short_k = operand->kind == OPERAND_LITERAL && !is_64_bit(operand->constants);
+    draft->instruction->spelling |= token->spelling && is_short_k ? SPELT_LIT_OF_K : token->spelling;
     bool is_literal = !constant.code || constant.code >= CODE_LITERAL64;
+    if (UNLIKELY(is_literal && marks && operand->constants == CONSTANTS_F64 && !written.is_real) && !draft->unchecked)
+        return refuse_with(draft, token, "neg and abs of a double need a real, not the bits of its high word");
     if (is_literal && !(classes & CLASS_LITERAL))
         return refuse(draft, PROBLEM_NO_LITERAL, operand, token);
     if (UNLIKELY(constant.status) && !accept_constant(draft, operand, token, constant.status))
         return false;
-    if (is_literal && !place_literal(draft, token, constant.literal, constant.code == CODE_LITERAL ? 4 : 8, fixup))
+    if (is_literal && !place_literal(draft, token, constant.literal, constant.code == CODE_LITERAL ? 4 : 8, FIXUP_NONE))
         return false;
     return operand->kind == OPERAND_LITERAL || place_code(draft, operand, token, constant.code);
 }
@@ -214,10 +226,14 @@ static bool place_number(Draft *draft, const Operand *operand, const Token *toke
 
 static bool place_immediate(Draft *draft, const Operand *operand, const Token *token) {
     if (token->kind == TOKEN_SYMBOLIC && operand->kind == OPERAND_BRANCH) {
+        for (const char *at = token->at; *token->at != '"' && at < token->end; at++)
+            if (char_is(*at, CHAR_OPERATOR) && !at_statement_end(at) && at == skip_blanks(at))
+                return refuse_with(draft, token,
+                                   "a branch takes a label or a known number; give this expression a name with .set");
         draft->fixup = (Fixup){FIXUP_BRANCH, 0, token->symbolic, token->at, token->end};
         return true;
     }
-    if (token->kind != TOKEN_INTEGER || token->marks || token->spelling)
+    if (token->kind != TOKEN_INTEGER || token->marks || (token->spelling && operand->flags & OPTION_DECIMAL))
         return refuse(draft, PROBLEM_OPERAND, operand, token);
     draft->instruction->spelling |= token->value < 0 ? SPELT_NEGATIVE : 0;
     if (UNLIKELY(operand->fallback && token->value & ~(int64_t)operand->fallback))

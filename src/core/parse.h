@@ -17,9 +17,8 @@ typedef bool ExpressionReader(void *context, const char **at, bool primary_only,
 
 typedef enum FixupKind {
     FIXUP_NONE,
-    FIXUP_BRANCH,           /* 16 bits: words from the end of the instruction */
-    FIXUP_LITERAL32,        /* 32 bits */
-    FIXUP_SIGNED_LITERAL32, /* 32 bits that the hardware extends to a 64-bit operand */
+    FIXUP_BRANCH,    /* 16 bits: words from the end of the instruction */
+    FIXUP_LITERAL32, /* 32 bits */
     FIXUP_LITERAL64
 } FixupKind;
 

@@ -47,11 +47,12 @@ static char *print_long_literal(Printer *printer, char *out, const View *view, c
     if (literal_size(view) == 8) {
         bool is_implied = view->layout->size == 4 && !inline_code(view->target, operand->constants, literal) &&
                           (is_double ? literal >> 32 && (uint32_t)literal && (int64_t)literal >> 31 != -1
-                                     : literal >> 32 || spelling & SPELT_IN_TEXT);
+                                     : literal >> 32 || is_echo(printer, view));
         return is_implied ? emit_hex(out, literal) : emit_forced(out, SPELT_LIT64, literal);
     }
-    if (inline_code(view->target, operand->constants, literal))
-        return is_double && has_long && literal ? emit_hex(out, value) : emit_forced(out, SPELT_LIT, literal);
+    if (inline_code(view->target, operand->constants, literal) || inline_code(view->target, operand->constants, value))
+        return is_double && has_long && literal && literal <= 64 ? emit_hex(out, value)
+                                                                 : emit_forced(out, SPELT_LIT, literal);
     return emit_hex(out, has_long && !is_double && spelling & SPELT_NEGATIVE ? (uint64_t)(int32_t)literal : literal);
 }
 
@@ -65,7 +66,7 @@ static char *print_literal(Printer *printer, char *out, const View *view, const 
     uint32_t literal = (uint32_t)read_literal(view), shown = is_16_bit(type) ? literal & UINT16_MAX : literal;
     int64_t extended = is_16_bit(type) ? (int16_t)shown : (int32_t)shown;
     printer->doubtful |= shown != literal || literal_size(view) == 8;
-    if (spelling & (SPELT_LIT | SPELT_LIT64))
+    if (spelling & (operand->kind == OPERAND_LITERAL ? SPELT_LIT_OF_K : SPELT_LIT | SPELT_LIT64) && !(operand->flags & OPTION_AS_INTEGER))
         return emit_forced(out, spelling, spelling & SPELT_NEGATIVE ? (uint64_t)extended : literal);
     unsigned code = inline_code(view->target, type, shown);
     if (code && operand->flags & OPTION_NO_INLINE)
@@ -94,7 +95,7 @@ static char *print_tuple(char *out, const View *view, Register reg, unsigned cla
 ALWAYS_INLINE char *print_unmarked(Printer *printer, char *out, const View *view, const Operand *operand,
                                    Register reg) {
     const Code *code = &view->codes[reg.count > 1][reg.code];
-    if (LIKELY(reg.count - 1U < 2 && reg.code != CODE_INVERSE_TAU && code->class != CLASS_LITERAL))
+    if (LIKELY(reg.count - 1U < 2 && reg.code - (unsigned)CODE_HALF >= CODE_VGPR - CODE_HALF))
         return emit_code(out, code);
     if (!reg.count)
         return EMIT(out, "off");
@@ -102,12 +103,16 @@ ALWAYS_INLINE char *print_unmarked(Printer *printer, char *out, const View *view
         return print_literal(printer, out, view, operand);
     if (code->class & (CLASS_SGPR | VECTOR_REGISTERS))
         return print_tuple(out, view, reg, code->class);
+    /* A real would assemble to a literal with an empty high half. */
+    if (operand->constants == CONSTANTS_SPLAT && code->class == CLASS_INLINE && !is_echo(printer, view))
+        return emit_hex(out, inline_value(CONSTANTS_SPLAT, reg.code));
     return emit_code(out, &view->codes[is_64_bit(operand->constants)][reg.code]);
 }
 
 /* A minus sign before a number would change the number, so a negated constant is written neg(...). */
 static char *print_marked(Printer *printer, char *out, const View *view, const Operand *operand, Register reg) {
     bool is_abs = reg.marks & GFXMC_ABS, is_neg = reg.marks & GFXMC_NEG;
+    printer->doubtful |= operand->constants == CONSTANTS_F64 && class_of(view, reg) == CLASS_LITERAL;
     bool is_call = is_neg && !is_abs && class_of(view, reg) & (CLASS_INLINE | CLASS_LITERAL);
     out = reg.marks & GFXMC_SEXT ? EMIT(out, "sext(") : is_call ? EMIT(out, "neg(") : is_neg ? EMIT(out, "-") : out;
     out = print_unmarked(printer, is_abs ? EMIT(out, "|") : out, view, operand, reg);

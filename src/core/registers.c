@@ -46,6 +46,8 @@ ALWAYS_INLINE bool number_register(Parser *parser, Token *token, File file, int6
     bool is_scalar = file == FILE_SGPR || file == FILE_TTMP;
     if (count != 1 && !check_tuple(parser, token, is_scalar, first, count))
         return false;
+    if (file == FILE_TTMP && count & (count - 1))
+        return fail_at(parser, token->at, "a tuple of ttmp registers has 2, 4, 8 or 16");
     int64_t base = file == FILE_TTMP ? target_property(target, PROPERTY_FIRST_TTMP) : file * CODE_VGPR;
     int64_t end = first + count, limit = file == FILE_SGPR ? CODE_VCC : file == FILE_TTMP ? CODE_EXEC - base : 256;
     token->class = is_scalar ? CLASS_SGPR : file == FILE_VGPR ? CLASS_VGPR : CLASS_AGPR;

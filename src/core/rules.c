@@ -49,7 +49,7 @@ static void put_operand_on_bus(Bus *bus, const View *view, const Operand *operan
         if (class == CLASS_LITERAL)
             put_on_bus(bus, CODE_LITERAL, reg.count > 1);
         else if (class & (SCALAR_REGISTERS | CLASS_STATUS) && !is_lane_number)
-            put_on_bus(bus, reg.code, class == CLASS_STATUS ? 0 : operand->flags & OPTION_UNWRITTEN ? 2 : reg.count);
+            put_on_bus(bus, reg.code, class & CLASS_STATUS ? 0 : operand->flags & OPTION_UNWRITTEN ? 2 : reg.count);
     }
 }
 
@@ -69,15 +69,6 @@ static Breach check_constant_bus(const View *halves, unsigned half_count) {
                 return (Breach){PROBLEM_CONSTANT_BUS, (uint8_t)half, operand_at(&halves[half], i), NULL};
         }
     }
-    return no_breach;
-}
-
-static Breach check_early_clobber(const View *view) {
-    Register result = read_register(view, operand_at(view, 0));
-    for (unsigned i = 1; i < view->layout->positional_count; i++)
-        if (overlap(result, read_register(view, operand_at(view, i))))
-            return breach_if(true, operand_at(view, i),
-                             "this source overlaps the destination, which is written before the sources are all read");
     return no_breach;
 }
 
@@ -166,6 +157,13 @@ static Breach check_image(const View *view) {
     if (has_trait(form, TRAIT_MSAA) && !is_multisample(modifier_value(view, KEYWORD_DIM)))
         return breach_if(true, find_modifier(view, KEYWORD_DIM),
                          "this needs dim:SQ_RSRC_IMG_2D_MSAA or dim:SQ_RSRC_IMG_2D_MSAA_ARRAY");
+    bool is_sampled = has_trait(form, TRAIT_SAMPLER), is_list = find_operand(view, ROLE_VADDR)->count > 1;
+    unsigned needed = address_registers(view);
+    if (needed > volume_address_registers(form) && (needed > 4 || (is_list && is_sampled)))
+        return breach_if(true, find_modifier(view, KEYWORD_DIM),
+                         "this instruction cannot take an array of multisample images");
+    if (is_sampled && has_trait(form, TRAIT_GATHER) && read_register(view, operand_at(view, 0)).count == 3)
+        return breach_if(true, find_modifier(view, KEYWORD_TFE), "a gather cannot have both d16 and tfe");
     return breach_if(has_trait(form, TRAIT_GATHER) && __builtin_popcount(mask) != 1, dmask,
                      "a gather reads one component: dmask must be 0x1, 0x2, 0x4 or 0x8");
 }
@@ -174,8 +172,6 @@ static Breach check_rule(unsigned rule, const View *halves, unsigned half_count)
     switch (rule) {
     case RULE_CONSTANT_BUS:
         return check_constant_bus(halves, half_count);
-    case RULE_EARLY_CLOBBER:
-        return check_early_clobber(halves);
     case RULE_DPP_SOURCE:
         return check_dpp_source(halves);
     case RULE_WHOLE_ACCUMULATOR:

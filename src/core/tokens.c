@@ -111,6 +111,12 @@ static bool takes_off(const Layout *layout) {
     return classes & CLASS_OFF;
 }
 
+/* After an image's operands, a16 is the flag and not the AGPR. */
+static bool takes_address(const Layout *layout) {
+    return layout->positional_count > 1 &&
+           isa_operands[isa_operand_lists[layout->operands + 1]].kind == OPERAND_ADDRESS;
+}
+
 typedef enum Read { READ_FAILED, READ_POSITIONAL, READ_MODIFIER } Read;
 
 static Read positional_if(bool ok) {
@@ -150,8 +156,10 @@ ALWAYS_INLINE Read read_operand(Parser *parser, Operands *operands, const Layout
                                 Token *token) {
     unsigned index = operands->positional_count;
     char first = *parser->at;
+    bool among_operands = index < layout->positional_count && (after_comma || !index);
     if (index < layout->positional_count) {
         const Operand *expected = &isa_operands[isa_operand_lists[layout->operands + index]];
+        among_operands &= !(expected->flags & OPTION_BEFORE_FLAGS);
         if (UNLIKELY(expected->kind >= OPERAND_NAME))
             return positional_if(read_notation(parser, expected, &token->value));
         if (UNLIKELY(first == '[' && expected->kind == OPERAND_ADDRESS && generation_of(parser->target) >= GFX10))
@@ -159,9 +167,8 @@ ALWAYS_INLINE Read read_operand(Parser *parser, Operands *operands, const Layout
     }
     if (char_is(first, CHAR_DIGIT))
         return positional_if(read_number_token(parser, token, false));
-    bool among_operands = index < layout->positional_count && (after_comma || !index);
-    bool is_a16 = first == 'a' && !among_operands && find_word(parser->at, 3); /* the flag, not the AGPR */
-    Found found = UNLIKELY(is_a16) && peek_name(parser).size == 3 ? NOT_FOUND : read_register_token(parser, token);
+    bool is_a16 = first == 'a' && !among_operands && SPAN_IS(peek_name(parser), "a16") && takes_address(layout);
+    Found found = UNLIKELY(is_a16) ? NOT_FOUND : read_register_token(parser, token);
     if (LIKELY(found != NOT_FOUND))
         return positional_if(found == FOUND);
     if (!char_is(first, CHAR_NAME_START))

@@ -44,7 +44,7 @@ unsigned count_by_rule(const View *view, const Operand *operand) {
     switch ((CountRule)operand->count_rule) {
     case COUNT_MASK:
         return view->target->wave_size == 64 || ((operand->mask || operand->flags & OPTION_AS_WRITTEN) &&
-                                                 view->instruction->spelling & SPELT_WAVE64)
+                                                 view->instruction->spelling & wide_spelling(operand))
                    ? 2
                    : 1;
     case COUNT_D16:

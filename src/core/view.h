@@ -15,8 +15,10 @@ enum {
     SPELT_LIT = 1,
     SPELT_LIT64 = 2,
     SPELT_NEGATIVE = 4,
-    SPELT_WAVE64 = 8,
+    SPELT_WIDE_RESULT = 8, /* a lane mask has two registers, although wave32 is on too */
+    SPELT_WIDE_SOURCE = 16,
     SPELT_ADDRESS_SIZE = 31,
+    SPELT_LIT_OF_K = 32, /* lit() around a 32-bit operand that is always a literal */
     SPELT_GIVEN = 64,   /* it had the modifier with OPTION_AS_GIVEN */
     SPELT_IN_TEXT = 128 /* it was parsed, not decoded */
 };
@@ -37,6 +39,10 @@ typedef struct Register {
     uint8_t count; /* 0 for `off` */
     uint8_t marks; /* GFXMC_NEG and the like */
 } Register;
+
+static inline unsigned wide_spelling(const Operand *mask) {
+    return mask->flags & OPTION_WRITE ? SPELT_WIDE_RESULT : SPELT_WIDE_SOURCE;
+}
 
 static inline Bits bits_in(const uint32_t *words) {
     Bits bits;

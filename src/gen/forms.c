@@ -74,12 +74,13 @@ static unsigned add_layout(const Layout *layout, const Format *encoding, const O
     const char *text = format(
         "{%s,.operands=%u,.operand_count=%u,.positional_count=%u,.written_count=%u,.optional_count=%u,"
         ".size=%d,.rules=%s,"
-        ".flags=%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|%d*LAYOUT_BARE|%s%s,.suffix=SUFFIX_%s,.suffixes=1<"
+        ".flags=%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|%d*LAYOUT_BARE|%d*LAYOUT_SHADOWED|%s%s,.suffix="
+        "SUFFIX_%s,.suffixes=1<"
         "<SUFFIX_NONE|1<<SUFFIX_%s|1<<SUFFIX_%s,.format=%u}",
         bits, pool_add_numbers(&operand_list_pool, layout->operands, layout->operand_count), layout->operand_count,
         layout->positional_count, layout->written_count, layout->optional_count, encoding->size, layout->rules,
         layout->insists, layout->named, layout->branches, option_value(options, "echoed-bare", scope) != NULL,
-        half ? "LAYOUT_" : "0", half ? constant_name(half) : "",
+        option_value(options, "shadowed", scope) != NULL, half ? "LAYOUT_" : "0", half ? constant_name(half) : "",
         option_value(options, "shown", scope) ? suffix
         : option_value(options, "gap", scope) ? "GAP"
                                               : "NONE",
@@ -92,8 +93,8 @@ static bool follow(const Recipe *recipe, Scope *scope) {
     if (!terms_hold(&recipe->clause.when, scope))
         return false;
     EACH_ITEM(const Option, option, recipe->clause.options)
-    if (!lists("-,suffix,also,shown,gap,echoed-bare,base,half", option->key) && terms_hold(&option->when, scope) &&
-        !apply_attribute(scope, recipe->line, option->key))
+    if (!lists("-,suffix,also,shown,gap,echoed-bare,shadowed,base,half", option->key) &&
+        terms_hold(&option->when, scope) && !apply_attribute(scope, recipe->line, option->key))
         fail(recipe->line, "'%s' is no tag, trait or feature", option->key);
     return processors_meeting(&scope->condition) & processors_of(scope->generation);
 }
