@@ -153,6 +153,9 @@ class Values(Language):
         )
         self.assertIn(".byte\t0x03,0x04\n", self.gfxmc("mc", *TARGET, stdin='.incbin "blob", 3'))
 
+    def test_text_keeps_an_encoding_that_llvms_spelling_loses(self):
+        self.assertEqual(self.gfxmc("mc", *TARGET, stdin="v_nop_e64"), "\tv_nop_e64\n")
+
     def test_print_and_warning(self):
         self.assertEqual(self.gfxmc("mc", *TARGET, "-filetype=null", stdin='.print "hello"'), "hello\n")
         self.assertIn("<stdin>:1:1: warning: careful", self.warned("mc", *TARGET, stdin='.warning "careful"'))

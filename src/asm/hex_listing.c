@@ -16,7 +16,8 @@ static void list_run(Job *job, Request *request, HexReader *reader) {
         gfxmc_instruction instruction;
         int size = gfxmc_decode(request->target, reader->bytes.items + done, count - done, &instruction);
         if (size > 0) {
-            list_instruction(job, &request->out.text, request->target, &instruction, NULL, request->show_encoding);
+            list_instruction(job, &request->out.text, request->target, &instruction, NULL,
+                             request->show_encoding ? LIST_ENCODED : LIST_PLAIN);
             done += (size_t)size;
             continue;
         }

@@ -72,13 +72,14 @@ static Span fixup_text(const Fixup *fixup) {
 }
 
 void list_instruction(Job *job, Buffer *text, const gfxmc_target *target, const gfxmc_instruction *instruction,
-                      const Fixup *fixup, bool show_encoding) {
+                      const Fixup *fixup, ListingStyle style) {
     Span symbol = fixup ? fixup_text(fixup) : (Span){0};
     char *start = ARRAY_ROOM(job, text, GFXMC_MAX_TEXT + symbol.size + 256), *out = start;
     *out++ = '\t';
-    out += gfxmc_print(target, instruction, &(gfxmc_print_options){.symbol = symbol.text, .symbol_size = symbol.size},
-                       out);
-    if (show_encoding) {
+    out += gfxmc_print(
+        target, instruction,
+        &(gfxmc_print_options){.symbol = symbol.text, .symbol_size = symbol.size, .exact = style == LIST_EXACT}, out);
+    if (style == LIST_ENCODED) {
         ptrdiff_t padding = COMMENT_COLUMN + 1 - (out - start);
         memset(out, ' ', COMMENT_COLUMN);
         out = EMIT(out + (padding > 0 ? padding : 1), "; encoding: [");
@@ -95,7 +96,8 @@ void list_instruction(Job *job, Buffer *text, const gfxmc_target *target, const 
 
 void print_instruction(Assembler *as, const gfxmc_instruction *instruction, bool relative) {
     const Fixup *fixup = as->parser.fixup.kind == FIXUP_NONE ? NULL : &as->parser.fixup;
-    list_instruction(as->job, &as->text, &as->target, instruction, fixup, as->options->show_encoding);
+    list_instruction(as->job, &as->text, &as->target, instruction, fixup,
+                     as->options->show_encoding ? LIST_ENCODED : LIST_EXACT);
     if (fixup && as->options->show_encoding) {
         bool wide = fixup_size(fixup) == 8;
         const char *kind = fixup->kind == FIXUP_BRANCH ? "fixup_si_sopp_br"

@@ -65,55 +65,67 @@ static inline const char *skip_separators(const HexReader *reader, const char *a
     }
 }
 
-static inline const char *end_of_word(const HexReader *reader, const char *at) {
-    while (at < reader->end && class_of(*at) != SEPARATOR && class_of(*at) != BOUNDARY)
+static inline bool ends_word(const char *at, const char *limit) {
+    return at == limit || class_of(*at) == SEPARATOR || class_of(*at) == BOUNDARY;
+}
+
+static const char *end_of_word(const char *at, const char *limit) {
+    while (!ends_word(at, limit))
         at++;
     return at;
 }
 
-static inline bool read_number(const char *at, const char *end, unsigned base, uint64_t most, uint64_t *out) {
-    for (*out = 0; at < end; at++)
-        if (class_of(*at) >= base || (*out = *out * base + class_of(*at)) > most)
-            return false;
-    return true;
+/* To the first character that is no digit, or that would make the number too large. */
+static inline const char *read_digits(const char *at, const char *limit, unsigned base, uint64_t most, uint64_t *out) {
+    for (*out = 0; at < limit && class_of(*at) < base && *out * base + class_of(*at) <= most; at++)
+        *out = *out * base + class_of(*at);
+    return at;
 }
 
-/* Adds the word's bytes to `out`, which has room for as many as it has characters. Returns how many, or -1. */
-static inline ptrdiff_t read_word(gfxmc_hex_style style, const char *at, const char *end, char *out) {
-    bool prefixed = end - at > 2 && at[0] == '0' && (at[1] | 32) == 'x';
+static inline bool has_prefix(const char *at, const char *limit, char letter) {
+    return limit - at > 2 && at[0] == '0' && (at[1] | 32) == letter && class_of(at[2]) < 16;
+}
+
+/* The word readers add to `out`, and return the word's end, or NULL if it is bad. */
+static inline const char *read_byte(Job *job, const char *at, const char *limit, Buffer *out) {
     uint64_t number;
-    if (style == GFXMC_HEX_NUMBERS) {
-        bool binary = !prefixed && end - at > 2 && at[0] == '0' && (at[1] | 32) == 'b';
-        if (!(prefixed ? read_number(at + 2, end, 16, UINT8_MAX, &number)
-                       : read_number(binary ? at + 2 : at, end,
-                                     binary       ? 2
-                                     : *at == '0' ? 8
-                                                  : 10,
-                                     UINT8_MAX, &number)))
-            return -1;
-        *out = (char)number;
-        return 1;
+    at = has_prefix(at, limit, 'x')   ? read_digits(at + 2, limit, 16, UINT8_MAX, &number)
+         : has_prefix(at, limit, 'b') ? read_digits(at + 2, limit, 2, UINT8_MAX, &number)
+                                      : read_digits(at, limit, *at == '0' ? 8 : 10, UINT8_MAX, &number);
+    if (!ends_word(at, limit))
+        return NULL;
+    *ARRAY_ADD(job, out) = (char)number;
+    return at;
+}
+
+static const char *read_pairs(Job *job, const char *at, const char *limit, Buffer *out) {
+    for (uint64_t number; !ends_word(at, limit); at += 2) {
+        if (limit - at < 2 || read_digits(at, at + 2, 16, UINT8_MAX, &number) != at + 2)
+            return NULL;
+        *ARRAY_ADD(job, out) = (char)number;
     }
-    if (style == GFXMC_HEX_PASTED) {
-        if (end[-1] == ':' || (end - at == 2 && at[0] == '/' && at[1] == '/'))
-            return 0;
-        at += prefixed ? 2 : 0;
-        if (end - at <= 2 || end - at == 8 || (prefixed && end - at < 8)) {
-            ptrdiff_t size = end - at <= 2 ? 1 : 4;
-            if (!read_number(at, end, 16, UINT32_MAX, &number))
-                return -1;
-            memcpy(out, &number, (size_t)size);
-            return size;
-        }
-        if (prefixed)
-            return -1;
-    }
-    for (ptrdiff_t i = 0; i < end - at; i += 2) {
-        if (i + 1 == end - at || !read_number(at + i, at + i + 2, 16, UINT8_MAX, &number))
-            return -1;
-        out[i / 2] = (char)number;
-    }
-    return (end - at) / 2;
+    return at;
+}
+
+static const char *read_pasted(Job *job, const char *at, const char *limit, Buffer *out) {
+    const char *end = end_of_word(at, limit);
+    if (end[-1] == ':' || (end - at == 2 && at[0] == '/' && at[1] == '/'))
+        return end;
+    bool prefixed = has_prefix(at, end, 'x');
+    at += prefixed ? 2 : 0;
+    if (!prefixed && end - at > 2 && end - at != 8)
+        return read_pairs(job, at, end, out);
+    uint64_t number;
+    if (end - at > 8 || read_digits(at, end, 16, UINT32_MAX, &number) != end)
+        return NULL;
+    buffer_add(job, out, &number, end - at <= 2 ? 1 : 4);
+    return end;
+}
+
+static inline const char *read_word(const HexReader *reader, const char *at, Buffer *out) {
+    return reader->style == GFXMC_HEX_NUMBERS  ? read_byte(reader->job, at, reader->end, out)
+           : reader->style == GFXMC_HEX_DIGITS ? read_pairs(reader->job, at, reader->end, out)
+                                               : read_pasted(reader->job, at, reader->end, out);
 }
 
 static void refuse_word(HexReader *reader, const char *at, const char *end) {
@@ -136,14 +148,9 @@ bool read_hex_run(HexReader *reader) {
     reader->bracketed = *start == '[';
     reader->bytes.count = reader->marked_bytes = 0;
     const char *at = reader->marked_word = skip_separators(reader, start + reader->bracketed);
-    for (const char *end; at < reader->end && class_of(*at) != BOUNDARY; at = skip_separators(reader, end)) {
-        end = end_of_word(reader, at);
-        ptrdiff_t size = read_word(reader->style, at, end, ARRAY_ROOM(reader->job, &reader->bytes, (size_t)(end - at)));
-        if (size < 0)
-            refuse_word(reader, at, end);
-        else
-            reader->bytes.count += (size_t)size;
-    }
+    for (const char *end; at < reader->end && class_of(*at) != BOUNDARY; at = skip_separators(reader, end))
+        if (!(end = read_word(reader, at, &reader->bytes)))
+            refuse_word(reader, at, end = end_of_word(at, reader->end));
     bool closed = at < reader->end && *at == ']';
     if (closed != reader->bracketed)
         report_text(reader, closed ? at : start, GFXMC_ERROR,
@@ -154,12 +161,10 @@ bool read_hex_run(HexReader *reader) {
 
 void report_hex_byte(HexReader *reader, size_t byte, gfxmc_severity severity, const char *message) {
     while (byte >= reader->marked_bytes) {
-        const char *end = end_of_word(reader, reader->marked_word);
-        char *scratch = ARRAY_ROOM(reader->job, &reader->scratch, (size_t)(end - reader->marked_word));
-        ptrdiff_t size = read_word(reader->style, reader->marked_word, end, scratch);
-        reader->reported_word = reader->marked_word;
-        reader->marked_bytes += size < 0 ? 0 : (size_t)size;
-        reader->marked_word = skip_separators(reader, end);
+        reader->scratch.count = 0;
+        read_word(reader, reader->reported_word = reader->marked_word, &reader->scratch);
+        reader->marked_bytes += reader->scratch.count;
+        reader->marked_word = skip_separators(reader, end_of_word(reader->marked_word, reader->end));
     }
     report_text(reader, reader->reported_word, severity, message);
 }
