@@ -18,10 +18,11 @@ typedef struct Rule {
     uint8_t inner;   /* the MapKind of a map */
 } Rule;
 
+/* By owner, and the required keys first. */
 static const Rule rules[] = {
     {DOCUMENT, "amdhsa.version", INTEGER, .required = true, .count = 2},
-    {DOCUMENT, "amdhsa.printf", STRING, .count = ANY_COUNT},
     {DOCUMENT, "amdhsa.kernels", MAP, .required = true, .count = ANY_COUNT, .inner = KERNEL},
+    {DOCUMENT, "amdhsa.printf", STRING, .count = ANY_COUNT},
 
     {KERNEL, ".name", STRING, .required = true},
     {KERNEL, ".symbol", STRING, .required = true},
@@ -145,21 +146,35 @@ static const msgpack_object *check_value(Checker *checker, msgpack_object *node,
     return wrong;
 }
 
+static const Rule *find_rule(const Rule *rule, const Rule *end, const msgpack_object *key) {
+    size_t size = key->type == MSGPACK_OBJECT_STR ? key->via.str.size : 0;
+    for (; rule < end && size && size < sizeof rule->key; rule++)
+        if (!rule->key[size] && rule->key[size - 1] && memcmp(rule->key, key->via.str.ptr, size) == 0)
+            return rule;
+    return NULL;
+}
+
 static const msgpack_object *check_map(Checker *checker, msgpack_object *map, MapKind kind) {
     static const char owner_names[][16] = {"the metadata", "this kernel", "this argument"};
-    const msgpack_object *wrong = NULL;
-    for (const Rule *rule = rules; rule < rules + sizeof rules / sizeof *rules && !wrong; rule++) {
-        if (rule->owner != kind)
-            continue;
-        msgpack_object *value = metadata_at(map, rule->key);
-        if (value) {
-            wrong = check_value(checker, value, rule);
-        } else if (rule->required) {
-            say(&checker->message, "%s has no %s", owner_names[kind], rule->key);
-            wrong = map;
-        }
+    const Rule *first = rules, *end = rules + sizeof rules / sizeof *rules;
+    while (end[-1].owner != kind)
+        end--;
+    while (first->owner != kind)
+        first++;
+    uint64_t present = 0;
+    for (uint32_t i = 0; i < map->via.map.size; i++) {
+        const Rule *rule = find_rule(first, end, &map->via.map.ptr[i].key);
+        const msgpack_object *wrong = rule ? check_value(checker, &map->via.map.ptr[i].val, rule) : NULL;
+        if (wrong)
+            return wrong;
+        present |= rule ? 1ULL << (rule - first) : 0;
     }
-    return wrong;
+    for (const Rule *rule = first; rule < end && rule->required; rule++)
+        if (!(present >> (rule - first) & 1)) {
+            say(&checker->message, "%s has no %s", owner_names[kind], rule->key);
+            return map;
+        }
+    return NULL;
 }
 
 /* ---- PAL ---- */

@@ -135,7 +135,7 @@ static void choose_all(Source *source, const Output *out) {
 }
 
 void choose_chunks(Source *source, const Output *out) {
-    enum { BATCH_BYTES = 64 << 10 };
+    enum { BATCH_BYTES = 128 << 10 };
     uint64_t bytes = BATCH_BYTES;
     for (size_t i = 0; i < source->chunks.count; i++) {
         if (bytes >= BATCH_BYTES) {

@@ -114,11 +114,47 @@ static bool is_portable(const Printer *printer, const Line *line) {
     return gfxmc_print(own, &line->instruction, NULL, own_text) == size && memcmp(text, own_text, size) == 0;
 }
 
-static inline void print_instruction(const Printer *printer, const Line *line) {
+static void print_instruction(const Printer *printer, const Line *line) {
     char *start = EMIT(room_for(printer, LINE_ROOM + line->options.symbol_size), "\t");
     char *out =
         start + gfxmc_print(target_of(printer->source, printer->chunk), &line->instruction, &line->options, start);
     end_line(printer, start, out, line->at, line->instruction.size);
+}
+
+/* About half of all instructions repeat a recent one bit for bit, and copying is far cheaper than printing. */
+enum { RECENT_BITS = 11, RECENT_SIZE = 64 };
+
+typedef struct RecentTexts {
+    uint8_t sizes[1 << RECENT_BITS]; /* 0 for an empty place */
+    unsigned wave_size;
+    uint64_t bits[1 << RECENT_BITS];
+    char texts[1 << RECENT_BITS][RECENT_SIZE];
+} RecentTexts;
+
+static void prepare_recent_texts(Printer *printer) {
+    if (printer->recent && printer->recent->wave_size == printer->chunk->wave_size)
+        return;
+    if (!printer->recent)
+        printer->recent = job_resize(printer->job, NULL, sizeof(RecentTexts));
+    memset(printer->recent->sizes, 0, sizeof printer->recent->sizes);
+    printer->recent->wave_size = printer->chunk->wave_size;
+}
+
+/* For one of up to two words, without a symbol. */
+static inline void print_short_instruction(const Printer *printer, const Line *line) {
+    RecentTexts *recent = printer->recent;
+    uint64_t bits = load_little(line->instruction.words, 8), place = bits * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS);
+    char *start = EMIT(room_for(printer, LINE_ROOM), "\t");
+    size_t size = recent->sizes[place];
+    if (size && recent->bits[place] == bits) {
+        memcpy(start, recent->texts[place], RECENT_SIZE);
+    } else {
+        size = gfxmc_print(target_of(printer->source, printer->chunk), &line->instruction, &line->options, start);
+        recent->sizes[place] = (uint8_t)(size <= RECENT_SIZE ? size : 0);
+        recent->bits[place] = bits;
+        memcpy(recent->texts[place], start, RECENT_SIZE);
+    }
+    end_line(printer, start, start + size, line->at, line->instruction.size);
 }
 
 /* An anchor shares the line of its instruction, so that nothing can be put between them. */
@@ -257,6 +293,7 @@ void print_code(Printer *printer) {
     bool portable = printer->source->options->portable;
     const gfxmc_instruction *idiom = &printer->source->idioms[IDIOM_CODE_END];
     uint64_t code_end = idiom->size && !printer->source->is_raw ? idiom->words[0] : UINT64_MAX;
+    prepare_recent_texts(printer);
     uint64_t padding = start_of_padding(printer), event = next_event(printer), destination;
     for (uint64_t at = chunk->start; at < chunk->end; output_drain(printer->job, printer->out)) {
         if (at >= padding && (at = print_padding(printer, at)) == chunk->end)
@@ -280,8 +317,10 @@ void print_code(Printer *printer) {
         if (at > event || portable) {
             print_with_care(printer, &line);
             event = next_event(printer);
-        } else {
+        } else if (decoded.branches || decoded.size > 8) {
             print_instruction(printer, &line);
+        } else {
+            print_short_instruction(printer, &line);
         }
     }
 }

@@ -15,6 +15,7 @@ typedef struct Printer {
     const Mark *mark, *marks_end;
     const Reference *reference, *references_end;
     Buffer expression;
+    struct RecentTexts *recent;
 } Printer;
 
 #define PRINT(printer, ...) buffer_format((printer)->job, &(printer)->out->text, __VA_ARGS__)

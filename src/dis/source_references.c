@@ -100,7 +100,7 @@ static Reference relocated(const Source *source, const ElfRelocation *relocation
 
 static void read_relocation_section(Source *source, const ElfSection *table) {
     const ElfFile *file = &source->object.elf;
-    const ElfSection *got = section_named(file, ".got");
+    const ElfSection *got = source->is_linked ? section_named(file, ".got") : NULL;
     ElfRelocations relocations = read_relocations(source->job, file, table);
     bool has_own_symbols = table->link < file->section_count && &file->sections[table->link] != best_symbol_table(file);
     ElfSymbols symbols = has_own_symbols && table->link ? read_symbols(source->job, file, &file->sections[table->link])
@@ -115,7 +115,7 @@ static void read_relocation_section(Source *source, const ElfSection *table) {
         Reference reference = relocated(source, relocation, symbol);
         Point at = source->is_linked ? point_at_address(source, relocation->offset)
                                      : (Point){&source->sections[table->info], relocation->offset};
-        if (got && relocation->offset - got->address < got->size && source->is_linked) {
+        if (got && relocation->offset - got->address < got->size) {
             *ARRAY_ADD(source->job, &source->got) = reference;
         } else if (at.section && at.section->elf->data && at.offset < at.section->elf->size &&
                    reference.size <= at.section->elf->size - at.offset) {
