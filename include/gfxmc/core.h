@@ -153,6 +153,7 @@ typedef struct gfxmc_operand {
     uint8_t kind;     /* gfxmc_operand_kind */
     uint8_t count;    /* 32-bit registers */
     uint8_t flags;
+    uint8_t role; /* a number for `name`, which changes between releases */
 } gfxmc_operand;
 
 /* Lists the operands in the order of the text, then the implicit registers. Returns how many there are. */

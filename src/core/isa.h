@@ -245,6 +245,7 @@ enum { IMPLICIT_VCC = 1, IMPLICIT_EXEC = 2, IMPLICIT_M0 = 4, IMPLICIT_SCC = 8 };
 
 typedef struct Effects {
     uint64_t traits;
+    uint16_t profile; /* in isa_profiles of core/hazards.h */
     uint8_t table, reads, writes;
 } Effects;
 

@@ -27,13 +27,14 @@ bool gfxmc_branch_target(const gfxmc_instruction *instruction, uint64_t address,
 typedef struct Listing {
     gfxmc_operand *operands;
     size_t count;
+    uint8_t role; /* of the operand in hand: its Keyword, its OperandRole, or ROLE_COUNT for an implicit one */
 } Listing;
 
 static void list(Listing *listing, const char *name, gfxmc_operand_kind kind, int64_t value, unsigned count,
                  unsigned flags) {
     if (listing->count < GFXMC_MAX_OPERANDS)
         listing->operands[listing->count++] =
-            (gfxmc_operand){name, value, (uint8_t)kind, (uint8_t)count, (uint8_t)flags};
+            (gfxmc_operand){name, value, (uint8_t)kind, (uint8_t)count, (uint8_t)flags, listing->role};
 }
 
 /* An atomic that has one operand for its data and its result writes it only if asked to return. */
@@ -68,6 +69,7 @@ static void list_operand(Listing *listing, const View *view, unsigned index) {
     const uint32_t *words = view->instruction->words;
     const char *name =
         isa_text + (operand->keyword ? isa_keywords[operand->keyword].name : isa_role_names[operand->role]);
+    listing->role = operand->keyword ? operand->keyword : operand->role;
     if (operand->kind == OPERAND_REGISTER) {
         list_register(listing, view, operand, read_register(view, operand), access_of(view, operand));
     } else if (operand->kind == OPERAND_ADDRESS) {
@@ -93,6 +95,7 @@ static void list_implicit(Listing *listing, const gfxmc_target *target, unsigned
                      {IMPLICIT_M0, target_property(target, PROPERTY_M0_CODE), 1},
                      {IMPLICIT_SCC, CODE_SCC, 1}};
     static const char names[][5] = {"vcc", "exec", "m0", "scc"};
+    listing->role = ROLE_COUNT;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         unsigned access = (reads & registers[i].bit ? GFXMC_READ : 0) | (writes & registers[i].bit ? GFXMC_WRITE : 0);
         if (access)
@@ -103,7 +106,7 @@ static void list_implicit(Listing *listing, const gfxmc_target *target, unsigned
 
 size_t gfxmc_operands(const gfxmc_target *target, const gfxmc_instruction *instruction,
                       gfxmc_operand out[GFXMC_MAX_OPERANDS]) {
-    Listing listing = {out, 0};
+    Listing listing = {.operands = out};
     View halves[2];
     unsigned count = view_halves(target, instruction, halves), reads = 0, writes = 0;
     for (const View *view = halves; view < halves + count; view++) {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "gen/hazards.h"
 #include "gen/output.h"
 #include "gen/pool.h"
 #include "gen/syntax.h"
@@ -53,8 +54,9 @@ static const char *first_name_of(const Instruction *instruction) {
 }
 
 static unsigned add_instruction(const Instruction *instruction, const Scope *scope) {
-    const char *effects = format("{%#" PRIx64 ",TABLE_%s,%s,%s}", traits_of(scope), scope->table,
-                                 implicit_registers(&instruction->reads), implicit_registers(&instruction->writes));
+    const char *effects =
+        format("{%#" PRIx64 ",%u,TABLE_%s,%s,%s}", traits_of(scope), profile_of(instruction), scope->table,
+               implicit_registers(&instruction->reads), implicit_registers(&instruction->writes));
     return pool_add(&instruction_pool,
                     format("{%u,%u,%u}", intern_text(instruction->name), pool_add(&effects_pool, effects, 1),
                            pool_add(&operation_pool, first_name_of(instruction), 1)),

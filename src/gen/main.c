@@ -1,11 +1,13 @@
 /* Turns the description under isa/ into constant tables: gfxmc-gen OUTPUT_FOLDER FILE... */
+#include "gen/hazards.h"
 #include "gen/indexes.h"
 #include "gen/output.h"
 #include "gen/words.h"
 
 static void check_statements(const Line *lines) {
     static const char keywords[] = "generation,processor,feature,mode,property,registers,keyword,names,type,tag,trait,"
-                                   "define,format,syntax,roles,imply,variant,form,family,table";
+                                   "define,format,syntax,roles,imply,variant,form,family,table,"
+                                   "group,place,counter,queues,hazard";
     for (const Line *line = lines; line; line = line->next)
         if (!line->indented && !lists(keywords, line->words[0]))
             fail(line, "unknown statement '%s'; the rows of a block are indented", line->words[0]);
@@ -18,12 +20,14 @@ int main(int argc, char **argv) {
     check_statements(lines);
     read_processors(lines);
     read_vocabulary(lines);
+    read_classes(lines);
     open_output(argv[1]);
     emit_words(lines);
     Forms forms = make_forms(lines);
     emit_forms();
     emit_indexes(&forms);
     emit_vocabulary();
+    emit_hazards(lines);
     emit_processors(lines);
     close_output();
     return 0;
