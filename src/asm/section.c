@@ -116,18 +116,26 @@ static char *claim(Assembler *as, size_t size) {
     return out;
 }
 
-void emit_bytes(Assembler *as, const void *data, size_t size) {
-    for (size_t i = 0; as->section->whole->type == SHT_NOBITS && i < size; i++)
-        if (((const char *)data)[i])
-            require_contents(as);
+static inline void prepare_for_data(Assembler *as, bool all_zero) {
+    if (!all_zero)
+        require_contents(as);
     if (as->row_pending)
         add_line_row(as);
+}
+
+void emit_bytes(Assembler *as, const void *data, size_t size) {
+    size_t zeros = 0;
+    while (zeros < size && !((const char *)data)[zeros])
+        zeros++;
+    prepare_for_data(as, zeros == size);
     if (size)
         memcpy(claim(as, size), data, size);
 }
 
 void emit_number(Assembler *as, uint64_t number, unsigned size) {
-    emit_bytes(as, &number, size);
+    prepare_for_data(as, !number);
+    memcpy(section_room(as, sizeof number), &number, sizeof number);
+    as->section->data.count += size;
 }
 
 void emit_zeros(Assembler *as, uint64_t count) {
@@ -206,9 +214,10 @@ void add_patch(Assembler *as, PatchKind kind, unsigned offset, unsigned size, co
 }
 
 void emit_value(Assembler *as, Value value, unsigned size, const char *at) {
-    int64_t number = 0;
-    list_symbols_in(as, value);
-    if (!evaluate_number(as, value, &number))
+    int64_t number = value.number;
+    if (value.expr)
+        list_symbols_in(as, value);
+    if (value.expr && !evaluate_number(as, value, &number))
         add_patch(as, PATCH_DATA, 0, size, value.expr, place_of(as, at));
     else if (size < 8 && (number >> (8 * size - 1)) != -1 && (uint64_t)number >> 8 * size)
         fail_at(as, at, "%lld does not fit in %u bits", (long long)number, 8 * size);
