@@ -125,7 +125,9 @@ class Files(Case):
 
     def test_a_closed_pipe_ends_quietly(self) -> None:
         self.write("a.s", LONG_SOURCE)
-        with subprocess.Popen([GFXMC, *MC, "a.s"], cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        with subprocess.Popen(
+            [GFXMC, *MC, "a.s"], cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as run:
             run.stdout.close()
             self.assertEqual((run.stderr.read(), run.wait()), (b"", 0))
 
@@ -148,7 +150,9 @@ class Diagnostics(Case):
         reader, writer = pty.openpty()
         self.addCleanup(os.close, reader)
         self.addCleanup(os.close, writer)
-        subprocess.run([GFXMC, *MC], input=b"nonsense", stdout=subprocess.DEVNULL, stderr=writer, env=environment, check=False)
+        subprocess.run(
+            [GFXMC, *MC], input=b"nonsense", stdout=subprocess.DEVNULL, stderr=writer, env=environment, check=False
+        )
         return os.read(reader, 4096)
 
     def test_colour_is_for_a_terminal_that_wants_it(self) -> None:

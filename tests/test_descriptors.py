@@ -13,7 +13,9 @@ UNIFIED = ("gfx90a", "gfx942")
 def kernel(code: str = "", name: str = "k", **fields: object) -> str:
     fields = {"next_free_vgpr": 8, "next_free_sgpr": 24} | fields
     lines = "".join(f".amdhsa_{field} {value}\n" for field, value in fields.items() if value is not None)
-    return f".text\n.globl {name}\n{name}:\n{code}\ns_endpgm\n.rodata\n.amdhsa_kernel {name}\n{lines}.end_amdhsa_kernel\n"
+    return (
+        f".text\n.globl {name}\n{name}:\n{code}\ns_endpgm\n.rodata\n.amdhsa_kernel {name}\n{lines}.end_amdhsa_kernel\n"
+    )
 
 
 class Directives(Case):
@@ -36,7 +38,13 @@ class Directives(Case):
 
 class Descriptors(Directives):
     def test_fields_land_in_their_bits(self) -> None:
-        source = kernel(group_segment_fixed_size=4096, kernarg_size=24, user_sgpr_kernarg_segment_ptr=1, next_free_vgpr=70, accum_offset=64)
+        source = kernel(
+            group_segment_fixed_size=4096,
+            kernarg_size=24,
+            user_sgpr_kernarg_segment_ptr=1,
+            next_free_vgpr=70,
+            accum_offset=64,
+        )
         fields = struct.unpack("<III32xIIIH6x", self.descriptor("gfx942", source))
         self.assertEqual(fields, (4096, 0, 24, 15, 0xAC00C8, 0x84, 8))
 
@@ -45,7 +53,9 @@ class Descriptors(Directives):
         self.assertEqual(self.descriptor("gfx942", source)[48] >> 6, 2)
 
     def test_a_value_may_be_defined_later(self) -> None:
-        late = kernel(next_free_vgpr="max(v, 3)", next_free_sgpr="s", reserve_vcc="s > 99", private_segment_fixed_size="v")
+        late = kernel(
+            next_free_vgpr="max(v, 3)", next_free_sgpr="s", reserve_vcc="s > 99", private_segment_fixed_size="v"
+        )
         now = kernel(next_free_vgpr=77, next_free_sgpr=50, reserve_vcc=0, private_segment_fixed_size=77)
         self.assertEqual(self.descriptor("gfx900", late + "v = 77\ns = 50\n"), self.descriptor("gfx900", now))
 
@@ -91,7 +101,15 @@ class Descriptors(Directives):
             ("gfx942", unified, "v_accvgpr_write a11, 0", "v_accvgpr_write a12, 0", "the 12 AGPRs"),
             ("gfx1100", {}, "s_mov_b32 s105, 0", "v_mov_b32 v8, 0", "the 8 VGPRs"),
         ):
-            self.assemble(processor, kernel(inside, **fields) + kernel(outside, "big", **fields | {"next_free_vgpr": 64, "next_free_sgpr": 64} | ({"accum_offset": 32} if fields else {})))
+            self.assemble(
+                processor,
+                kernel(inside, **fields)
+                + kernel(
+                    outside,
+                    "big",
+                    **fields | {"next_free_vgpr": 64, "next_free_sgpr": 64} | ({"accum_offset": 32} if fields else {}),
+                ),
+            )
             messages = self.warned(*self.flags(processor), stdin=kernel(outside, **fields))
             self.assertTrue(messages.startswith("<stdin>:4:1: warning: "), messages)
             self.assertIn(message, messages)
@@ -99,7 +117,11 @@ class Descriptors(Directives):
     def directives_of(self, processor: str) -> list[str]:
         self.assemble(processor, kernel(accum_offset=4 if processor in UNIFIED else None))
         words = self.gfxmc("dis", "a.o").split()
-        return [word[8:] for word in words if word.startswith(".amdhsa_") and word[8:] not in ("kernel", "code_object_version")]
+        return [
+            word[8:]
+            for word in words
+            if word.startswith(".amdhsa_") and word[8:] not in ("kernel", "code_object_version")
+        ]
 
     @needs("llvm-mc-22")
     def test_random_descriptors_equal_llvms(self) -> None:
@@ -112,7 +134,11 @@ class Descriptors(Directives):
                 fields |= {"user_sgpr_count": chance.choice((None, 16)), "kernarg_size": chance.randrange(8, 999)}
                 fields |= {"accum_offset": 4 * chance.randrange(1, 32) if processor in UNIFIED else None}
                 fields["shared_vgpr_count"] = None
-                late = [n for n in fields if n.startswith(("next", "accum", "float", "reserve", "system", "group")) and fields[n]]
+                late = [
+                    n
+                    for n in fields
+                    if n.startswith(("next", "accum", "float", "reserve", "system", "group")) and fields[n]
+                ]
                 late = chance.sample(late, min(len(late), index % 5))
                 values = "".join(f"k{index}.{name} = {fields[name]}\n" for name in late)
                 source += kernel("", f"k{index}", **fields | {name: f"k{index}.{name}" for name in late}) + values
@@ -139,9 +165,16 @@ class Arithmetic(Directives):
         return list(elf.section(self.assemble(processor, f".byte {expressions}"), ".text").data)
 
     def test_functions(self) -> None:
-        self.assertEqual(self.values("gfx90a", "max(-1, 7, 2), or(1, 8), alignto(5, 3), totalnumvgprs(1, 5)"), [7, 9, 6, 9])
+        self.assertEqual(
+            self.values("gfx90a", "max(-1, 7, 2), or(1, 8), alignto(5, 3), totalnumvgprs(1, 5)"), [7, 9, 6, 9]
+        )
         self.assertEqual(self.values("gfx908", "totalnumvgprs(1, 5), occupancy(10, 4, 256, 8, 10, 90, 25)"), [5, 8])
-        for processor, want in (("gfx700", [2, 4, 0]), ("gfx900", [2, 6, 4]), ("gfx942", [6, 6, 6]), ("gfx1030", [2, 0, 0])):
+        for processor, want in (
+            ("gfx700", [2, 4, 0]),
+            ("gfx900", [2, 6, 4]),
+            ("gfx942", [6, 6, 6]),
+            ("gfx1030", [2, 0, 0]),
+        ):
             self.assertEqual(self.values(processor, "extrasgprs(1,0,0), extrasgprs(0,1,0), extrasgprs(0,0,1)"), want)
         self.refused(*self.flags("gfx900"), "-o", "b.o", stdin=".byte alignto(5, 0)")
 
@@ -155,7 +188,14 @@ class Arithmetic(Directives):
 
 class Others(Directives):
     def test_the_source_may_name_the_target(self) -> None:
-        self.gfxmc("as", "-c", "-", "-o", "a.o", stdin='.amdgcn_target "amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-"\n.amdhsa_code_object_version 5')
+        self.gfxmc(
+            "as",
+            "-c",
+            "-",
+            "-o",
+            "a.o",
+            stdin='.amdgcn_target "amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-"\n.amdhsa_code_object_version 5',
+        )
         self.assertEqual((self.read("a.o")[7:9], self.read("a.o")[48:52]), (b"\x40\x03", b"\x3f\x0e\0\0"))
 
     def test_errors_name_the_cause(self) -> None:
@@ -183,7 +223,9 @@ class Others(Directives):
     @needs("llvm-mc-22")
     def test_other_systems_equal_llvms(self) -> None:
         header = ".amdgpu_hsa_kernel k\nk:\n.amd_kernel_code_t\ncompute_pgm_rsrc1_vgprs = late\nis_ptr64 = 1\n"
-        header += "kernarg_segment_byte_size = 1 << 40\nworkitem_vgpr_count = late + 1\n.end_amd_kernel_code_t\nlate = 9\n"
+        header += (
+            "kernarg_segment_byte_size = 1 << 40\nworkitem_vgpr_count = late + 1\n.end_amd_kernel_code_t\nlate = 9\n"
+        )
         for processor in ("gfx700", "gfx1030"):
             self.same_as_llvm(processor, header + ".amdgpu_lds a, 64, 16\n", triple="-triple=amdgcn-mesa-mesa3d")
         for source in (

@@ -70,7 +70,9 @@ s_nop 3
 s_branch .Ltop
 .Lout:"""
     text = target(processor) + kernel("first", code, processor)
-    text += ".text\n.type helper, @function\nhelper:\ns_nop 3\n.Linside:\ns_setpc_b64 s[12:13]\n.size helper, .-helper\n"
+    text += (
+        ".text\n.type helper, @function\nhelper:\ns_nop 3\n.Linside:\ns_setpc_b64 s[12:13]\n.size helper, .-helper\n"
+    )
     text += kernel("second", "s_nop 3", processor)
     text += """.rodata
 .asciz "some \\"text\\"\\n"
@@ -89,7 +91,9 @@ zeros: .zero 100
 
 
 def content(raw: bytes) -> dict[str, object]:
-    found: dict[str, object] = {s.name: (s.address, hash(s.data)) for s in elf.sections(raw) if s.name in KEPT and s.data}
+    found: dict[str, object] = {
+        s.name: (s.address, hash(s.data)) for s in elf.sections(raw) if s.name in KEPT and s.data
+    }
     found["header"] = raw[7:9] + raw[48:52]
     if any(s.name == ".dynsym" for s in elf.sections(raw)):
         table = elf.symbols(raw, ".dynsym")
@@ -133,7 +137,9 @@ class RoundTrips(Disassembling):
                 self.assertEqual(content(self.build(edited)), want, (processor, flags))
 
     def test_an_instruction_may_follow_the_read_of_the_pc(self) -> None:
-        self.build(target("gfx900") + kernel("k", address_of("table", "rel32", "gfx900"), "gfx900") + "table: .long 5\n")
+        self.build(
+            target("gfx900") + kernel("k", address_of("table", "rel32", "gfx900"), "gfx900") + "table: .long 5\n"
+        )
         raw = self.build(re.sub(r"(s_getpc_b64.*\n)", r"\1s_nop 0\n", self.gfxmc("dis", "a.co")))
         low, high = struct.unpack_from("<12xI4xi", elf.section(raw, ".text").data)
         self.assertEqual(elf.symbol(raw, "k").value + 4 + (high << 32 | low), elf.symbol(raw, "table").value)
@@ -143,7 +149,9 @@ class RoundTrips(Disassembling):
         self.assertRegex(text, r"plain number.*\n\ts_getpc_b64")
 
     def test_objects_keep_their_sections_and_relocations(self) -> None:
-        source = target("gfx900") + """s_mov_b32 s0, shared@abs32@lo
+        source = (
+            target("gfx900")
+            + """s_mov_b32 s0, shared@abs32@lo
 s_branch f
 s_mov_b32 s1, outside+3
 .reloc .-8, R_AMDGPU_NONE, outside
@@ -159,6 +167,7 @@ patch = .-4
 .section .strings, "a", @progbits, unique, 1
 .long f-., maybe@abs32@hi
 """
+        )
 
         def summary(raw: bytes) -> object:
             tables = elf.sections(raw)
@@ -176,7 +185,11 @@ patch = .-4
         self.assertEqual(summary(self.build(self.gfxmc("dis", "a.o"), "b.o", "-c")), want)
 
     def test_unwinding_tables_and_stripped_files(self) -> None:
-        source = target("gfx900") + ".cfi_sections .eh_frame\n" + kernel("k", ".cfi_startproc\ns_nop 3\n.cfi_endproc", "gfx900")
+        source = (
+            target("gfx900")
+            + ".cfi_sections .eh_frame\n"
+            + kernel("k", ".cfi_startproc\ns_nop 3\n.cfi_endproc", "gfx900")
+        )
         self.assertIn(".long k-.", self.round_trip(source))
         self.round_trip(program("gfx942"), "-Wl,--strip-all")
         self.round_trip(program("gfx942"), "-Wl,--build-id=sha1")
@@ -184,7 +197,9 @@ patch = .-4
     def test_each_kernel_has_its_own_wave_size(self) -> None:
         wide = kernel("wide", "v_cmp_lt_f32_e32 vcc, v1, v2", "gfx1100", ".amdhsa_wavefront_size32 0\n")
         narrow = kernel("narrow", "v_cmp_lt_f32_e32 vcc_lo, v1, v2", "gfx1100")
-        text = self.round_trip(f"{target('gfx1100')}.gfxmc_mode +wavefrontsize64\n{wide}.gfxmc_mode +wavefrontsize32\n{narrow}")
+        text = self.round_trip(
+            f"{target('gfx1100')}.gfxmc_mode +wavefrontsize64\n{wide}.gfxmc_mode +wavefrontsize32\n{narrow}"
+        )
         self.assertRegex(text, r"wide:\n\tv_cmp_lt_f32_e32 vcc, (.|\n)*narrow:\n\tv_cmp_lt_f32_e32 vcc_lo, ")
 
     def test_both_fillings_of_unused_sources_read_plainly(self) -> None:
@@ -199,7 +214,9 @@ patch = .-4
 
     def test_other_systems_and_versions(self) -> None:
         pal = ".amdgpu_pal_metadata\namdpal.pipelines: [{.registers: {0x2c0a: 1}}]\n.end_amdgpu_pal_metadata\n"
-        self.assertIn("0x2c0a: 1", self.round_trip('.amdgcn_target "amdgcn-amd-amdpal--gfx1030"\ns_endpgm\n' + pal, "-c"))
+        self.assertIn(
+            "0x2c0a: 1", self.round_trip('.amdgcn_target "amdgcn-amd-amdpal--gfx1030"\ns_endpgm\n' + pal, "-c")
+        )
         mesa = ".amdgpu_hsa_kernel k\n.globl k\nk:\n.amd_kernel_code_t\n.end_amd_kernel_code_t\ns_endpgm\n"
         for header in ("", ".gfxmc_elf_header 64, 0, 0x2c\n"):
             self.assertIn("s_endpgm", self.round_trip('.amdgcn_target "amdgcn-mesa-mesa3d--gfx900"\n' + header + mesa))
@@ -210,7 +227,9 @@ patch = .-4
         names += ["a@b", "\x1b[2J", "caf\u00e9", "x$0a.error", ".amdgcn.next_free_vgpr", "/*", "max", "a b", "lit"]
         source = target("gfx900")
         for i, name in enumerate(names):
-            source += kernel(f"k{i}", f"s_branch .L{i}\n.L{i}:\n" + address_of(f"k{i}", "gotpcrel32", "gfx900"), "gfx900")
+            source += kernel(
+                f"k{i}", f"s_branch .L{i}\n.L{i}:\n" + address_of(f"k{i}", "gotpcrel32", "gfx900"), "gfx900"
+            )
             for suffix in ("", ".kd"):
                 escaped = "".join(f"\\{byte:03o}" for byte in (name + suffix).encode())
                 source += f'.gfxmc_symbol_name k{i}{suffix}, "{escaped}"\n'
@@ -218,7 +237,9 @@ patch = .-4
 
     def test_local_symbols_may_share_a_name(self) -> None:
         for name in "ab":
-            self.build(target("gfx900") + kernel(name, "loop: s_branch loop\nv0: s_branch (v0)", "gfx900"), f"{name}.o", "-c")
+            self.build(
+                target("gfx900") + kernel(name, "loop: s_branch loop\nv0: s_branch (v0)", "gfx900"), f"{name}.o", "-c"
+            )
         self.gfxmc("link", "-shared", "a.o", "b.o", "-o", "a.co")
         text = self.gfxmc("dis", "a.co")
         self.assertIn("s_branch loop.2", text)
@@ -262,7 +283,11 @@ patch = .-4
 class Choices(Disassembling):
     def test_a_kernel_comes_with_what_it_uses(self) -> None:
         self.build(program("gfx942") + kernel("_Z5thirdPf", "", "gfx942"))
-        for pattern, want in (("sec*", {"second"}), ("third", {"_Z5thirdPf"}), ("first", {"first", "second", "helper", "counter"})):
+        for pattern, want in (
+            ("sec*", {"second"}),
+            ("third", {"_Z5thirdPf"}),
+            ("first", {"first", "second", "helper", "counter"}),
+        ):
             raw = self.build(self.gfxmc("dis", "a.co", "--kernel", pattern), "b.co")
             self.assertEqual({s.name for s in elf.symbols(raw) if s.size and not s.name.endswith(".kd")}, want)
         self.assertIn("no kernel or function matches 'none'", self.refused("dis", "a.co", "-k", "none"))
@@ -280,6 +305,11 @@ class Choices(Disassembling):
         self.build(target("gfx900") + "".join(kernel(f"k{i}", code, "gfx900") for i in range(20)))
         self.assertEqual(self.gfxmc("dis", "a.co", "-j1"), self.gfxmc("dis", "a.co", "-j4"))
 
+    def test_many_sections(self) -> None:
+        one = '.section .text.f\\+, "ax", @progbits\nf\\+: s_mov_b32 s0, outside@abs32@lo'
+        self.build(f"{target('gfx900')}.rept 40000\n{one}\n.endr\n", "a.o", "-c")
+        self.assertEqual(self.gfxmc("dis", "a.o").count("outside@abs32@lo"), 40000)
+
     def test_addresses_bytes_and_colour_are_only_decoration(self) -> None:
         want = content(self.build(program("gfx900")))
         text = self.gfxmc("dis", "a.co", "--addresses", "--bytes")
@@ -290,7 +320,13 @@ class Choices(Disassembling):
         self.assertEqual(content(self.build(text)), want)
 
     def test_hexadecimal_as_people_paste_it(self) -> None:
-        for text in ("0x00 0x00 0x81 0xbf", "[0x00,0x00,0x81,0xbf]", "BF810000\r\n", "\ufeff0xbf810000 # caf\u00e9", b"\0\0\x81\xbf"):
+        for text in (
+            "0x00 0x00 0x81 0xbf",
+            "[0x00,0x00,0x81,0xbf]",
+            "BF810000\r\n",
+            "\ufeff0xbf810000 # caf\u00e9",
+            b"\0\0\x81\xbf",
+        ):
             self.assertTrue(self.gfxmc("dis", "-mcpu=gfx600", stdin=text).endswith("\t.text\n\ts_endpgm\n"), text)
         self.assertIn("truncated instruction", self.gfxmc("dis", "-mcpu=gfx900", stdin="ff 02 00 7e"))
         self.assertIn("<stdin>:1:4: error", self.refused("dis", "-mcpu=gfx900", stdin="00 zz"))

@@ -13,7 +13,7 @@ static const char *after_line_break(const char *at) {
 
 /* Past the quoted scalar that starts at `at` and ends on the same line; or else past the quote alone. */
 static const char *skip_yaml_string(const char *line, const char *at) {
-    if (*at == '\'' && at > line && !strchr(" \t[{,'", at[-1]))
+    if (at > line && (*at == '"' ? at[-1] == '\\' : !strchr(" \t[{,'", at[-1])))
         return at + 1;
     for (const char *end = at + 1; *end && *end != '\n' && *end != '\r'; end++) {
         if (*end == *at)
@@ -24,20 +24,21 @@ static const char *skip_yaml_string(const char *line, const char *at) {
 }
 
 /* YAML refuses bytes that are not UTF-8, even in a comment. */
-static bool starts_unreadable_comment(const char *at) {
-    if (!char_is(at[-1], CHAR_BLANK))
-        return false;
-    ADVANCE_WHILE(at, 2, ~((c - ' ' > '~' - ' ') & (c != '\t')));
-    return *at && *at != '\n' && *at != '\r';
+static bool is_plain_to_line_end(const char *at) {
+    ADVANCE_WHILE(at, 2, (c - ' ' <= '~' - ' ') | (c == '\t'));
+    return !*at || *at == '\n' || *at == '\r';
 }
 
-/* The line break, or the start of a comment of the assembler's. */
+/* The line break, or the start of a comment that YAML should not see. */
 static const char *end_of_yaml(const char *line) {
+    bool is_plain = false;
     for (const char *at = line;;) {
-        ADVANCE_WHILE(
-            at, 2,
-            ~((c == '\n') | (c == '\r') | (c == 0) | (c == ';') | (c == '/') | (c == '"') | (c == '\'') | (c == '#')));
-        if (at_statement_end(at) || (*at == '#' && (at == line || starts_unreadable_comment(at))))
+        ADVANCE_WHILE(at, 2,
+                      (c != '\n') & (c != '\r') & (c != 0) & (c != ';') & (c != '/') & (c != '"') & (c != '\'') &
+                          (c != '#'));
+        if (at_statement_end(at) || (*at == '#' && at == line))
+            return at;
+        if (*at == '#' && char_is(at[-1], CHAR_BLANK) && !is_plain && !(is_plain = is_plain_to_line_end(at)))
             return at;
         at = *at == '"' || *at == '\'' ? skip_yaml_string(line, at) : *at == '/' ? skip_quoted(at) : at + 1;
     }

@@ -126,7 +126,8 @@ typedef struct Source {
     SourceSection *sections;               /* by ELF index */
     ARRAY(SourceSection *) loaded;         /* of a linked file, by address */
     ARRAY(SourceSymbol) symbols;           /* begins with object.symbols, index for index */
-    Table globals;                         /* indices into `symbols`, by name */
+    ElfSymbols exported;
+    Table globals;        /* indices into `symbols`, by name */
     ARRAY(Reference) got; /* in order; `offset` is a slot's address, or in an object the symbol's index */
     const char *label_prefix;
     ARRAY(Chunk) chunks;   /* in the order of the source: code first */

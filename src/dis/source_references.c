@@ -98,43 +98,57 @@ static Reference relocated(const Source *source, const ElfRelocation *relocation
     return reference;
 }
 
-static void read_relocation_section(Source *source, const ElfSection *table) {
+/* The dynamic symbols are another table, unless the file is stripped. */
+static const SourceSymbol *symbol_of(const Source *source, const ElfRelocation *relocation) {
+    ElfSymbols symbols = source->is_linked ? source->exported : source->object.symbols;
+    if (!relocation->symbol || relocation->symbol >= symbols.count)
+        return NULL;
+    return source->is_linked ? global_named(source, symbols.items[relocation->symbol].name)
+                             : &source->symbols.items[relocation->symbol];
+}
+
+/* Without RELA's addend, the field itself holds it. */
+static int64_t addend_in_field(const uint8_t *field, const Reference *reference) {
+    return reference->size == 4   ? (int32_t)load_little(field, 4)
+           : reference->size == 8 ? (int64_t)load_little(field, 8)
+                                  : 0;
+}
+
+static void add_relocation(Source *source, const ElfSection *table, const ElfRelocation *relocation,
+                           Reference reference) {
+    Point at = source->is_linked ? point_at_address(source, relocation->offset)
+                                 : (Point){&source->sections[table->info], relocation->offset};
+    const ElfSection *elf = at.section ? at.section->elf : NULL;
+    if (!elf || !elf->data || at.offset >= elf->size || reference.size > elf->size - at.offset) {
+        if (relocation->type == RELOCATION_NONE)
+            return;
+        job_fail(source->job, source->object.elf.input.name,
+                 "the file is damaged: a relocation in %s lies outside the data", table->name);
+    }
+    if (table->type == SHT_REL)
+        reference.addend =
+            (int64_t)((uint64_t)reference.addend + (uint64_t)addend_in_field(elf->data + at.offset, &reference));
+    reference.offset = at.offset;
+    reference.is_relocation = true;
+    add_reference(source, at.section, reference);
+    if (relocation_kind(reference.type)->uses_got && !source->is_linked) {
+        reference.offset = relocation->symbol;
+        *ARRAY_ADD(source->job, &source->got) = reference;
+    }
+}
+
+static void read_relocation_section(Source *source, const ElfSection *table, const ElfSection *got) {
     const ElfFile *file = &source->object.elf;
-    const ElfSection *got = source->is_linked ? section_named(file, ".got") : NULL;
     ElfRelocations relocations = read_relocations(source->job, file, table);
-    bool has_own_symbols = table->link < file->section_count && &file->sections[table->link] != best_symbol_table(file);
-    ElfSymbols symbols = has_own_symbols && table->link ? read_symbols(source->job, file, &file->sections[table->link])
-                                                        : source->object.symbols;
     EACH (relocation, relocations) {
         if (!relocation_kind(relocation->type))
             job_fail(source->job, file->input.name, "%s holds a relocation of the unknown type %u", table->name,
                      relocation->type);
-        const SourceSymbol *symbol = !relocation->symbol || relocation->symbol >= symbols.count ? NULL
-                                     : has_own_symbols ? global_named(source, symbols.items[relocation->symbol].name)
-                                                       : &source->symbols.items[relocation->symbol];
-        Reference reference = relocated(source, relocation, symbol);
-        Point at = source->is_linked ? point_at_address(source, relocation->offset)
-                                     : (Point){&source->sections[table->info], relocation->offset};
-        if (got && relocation->offset - got->address < got->size) {
+        Reference reference = relocated(source, relocation, symbol_of(source, relocation));
+        if (got && relocation->offset - got->address < got->size)
             *ARRAY_ADD(source->job, &source->got) = reference;
-        } else if (at.section && at.section->elf->data && at.offset < at.section->elf->size &&
-                   reference.size <= at.section->elf->size - at.offset) {
-            if (table->type == SHT_REL && reference.size == 4)
-                reference.addend += (int32_t)load_little(at.section->elf->data + at.offset, 4);
-            else if (table->type == SHT_REL && reference.size == 8)
-                reference.addend =
-                    (int64_t)((uint64_t)reference.addend + load_little(at.section->elf->data + at.offset, 8));
-            reference.offset = at.offset;
-            reference.is_relocation = true;
-            add_reference(source, at.section, reference);
-            if (relocation_kind(reference.type)->uses_got && !source->is_linked) {
-                reference.offset = relocation->symbol;
-                *ARRAY_ADD(source->job, &source->got) = reference;
-            }
-        } else if (relocation->type != RELOCATION_NONE) {
-            job_fail(source->job, file->input.name, "the file is damaged: a relocation in %s lies outside the data",
-                     table->name);
-        }
+        else
+            add_relocation(source, table, relocation, reference);
     }
     job_free(source->job, relocations.items);
 }
@@ -168,6 +182,7 @@ static void refer_to_frames(Source *source, SourceSection *section) {
 
 void read_references(Source *source) {
     const ElfFile *file = &source->object.elf;
+    const ElfSection *got = source->is_linked ? section_named(file, ".got") : NULL;
     uint64_t total = 0;
     for (const ElfSection *table = file->sections; table < file->sections + file->section_count; table++) {
         bool applies = source->is_linked ? table->flags & SHF_ALLOC
@@ -176,7 +191,7 @@ void read_references(Source *source) {
             continue;
         if ((total += table->size) > file->input.size)
             job_fail(source->job, file->input.name, "the file is damaged: its relocation sections overlap");
-        read_relocation_section(source, table);
+        read_relocation_section(source, table, got);
     }
     if (source->got.count)
         qsort(source->got.items, source->got.count, sizeof(Reference), compare_references);

@@ -141,8 +141,8 @@ void read_source_symbols(Source *source) {
     const ElfFile *file = &source->object.elf;
     EACH (elf, source->object.symbols)
         add_symbol(source, elf);
-    ElfSymbols exported = read_symbols(source->job, file, section_of_type(file, SHT_DYNSYM));
-    EACH (elf, exported)
+    source->exported = read_symbols(source->job, file, section_of_type(file, SHT_DYNSYM));
+    EACH (elf, source->exported)
         if (elf->binding != STB_LOCAL && !global_named(source, elf->name))
             add_symbol(source, elf);
 
