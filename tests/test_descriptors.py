@@ -6,7 +6,21 @@ import struct
 import elf
 from harness import GFXMC, HSA, Case, needs
 
-PROCESSORS = "gfx600 gfx700 gfx801 gfx802 gfx900 gfx908 gfx90a gfx942 gfx1010 gfx1030 gfx1100 gfx1201 gfx1250".split()
+PROCESSORS = [
+    "gfx600",
+    "gfx700",
+    "gfx801",
+    "gfx802",
+    "gfx900",
+    "gfx908",
+    "gfx90a",
+    "gfx942",
+    "gfx1010",
+    "gfx1030",
+    "gfx1100",
+    "gfx1201",
+    "gfx1250",
+]
 UNIFIED = ("gfx90a", "gfx942")
 
 
