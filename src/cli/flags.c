@@ -10,8 +10,9 @@
 
 enum { MAX_RESPONSE_FILES = 1000, MAX_RESPONSE_DEPTH = 16, HELP_COLUMN = 32 };
 
-#define EACH_NAME(name, size, flag) \
-    for (const char *(name) = (flag)->names; ((size) = strcspn(name, " ")) != 0; (name) += (size) + ((name)[size] == ' '))
+#define EACH_NAME(name, size, flag)                                              \
+    for (const char *(name) = (flag)->names; ((size) = strcspn(name, " ")) != 0; \
+         (name) += (size) + ((name)[size] == ' '))
 
 /* ---- @file ---- */
 
