@@ -97,6 +97,12 @@ class Objdump(BinaryCase):
             f"\t{'.byte 0x07':59}// 000000000010: 07\n",
         )
 
+    def test_repeated_words(self) -> None:
+        lines = [f"v_mov_b32_e32 v0, {value}" for value in ("0x1234", "0x5678", "v1")]
+        lines += [f"v_fma_f32 v0, v1, v2, {value}" for value in ("v3", "v4", "0x1234", "0x5678")]
+        self.assemble("k.o", "\n".join(lines * 2 + lines[::-1]), "gfx1030")
+        self.assertEqual(self.instructions("-d", "k.o"), lines * 2 + lines[::-1])
+
     def test_truncated_literal(self) -> None:
         self.assemble("k.o", ".long 0x7e0002ff")
         self.assertEqual(self.instructions("-d", "k.o"), [".long 0x7e0002ff"])

@@ -5,8 +5,9 @@
 #include "container/descriptor.h"
 #include "core/emit.h"
 #include "dis/listing.h"
+#include "dis/recent.h"
 
-enum { TASK_BYTES = 64 << 10, TEXT_WIDTH = 60, LINE_ROOM = GFXMC_MAX_TEXT + 256, MIN_ZERO_RUN = 8, DATA_PER_ROW = 8 };
+enum { TASK_BYTES = 128 << 10, TEXT_WIDTH = 60, LINE_ROOM = GFXMC_MAX_TEXT + 256, MIN_ZERO_RUN = 8, DATA_PER_ROW = 8 };
 
 /* The code from one address that has labels to the next. */
 typedef struct CodeBlock {
@@ -33,6 +34,7 @@ typedef struct Lister {
     gfxmc_target target;
     Labels absolute; /* made when first needed */
     Buffer name;
+    RecentTexts *recent;
 } Lister;
 
 /* ---- Instructions ---- */
@@ -58,11 +60,9 @@ static inline char *emit_word(char *out, uint32_t word) {
 }
 
 /* Whether there is a second word cannot be predicted, so it is written in any case. */
-static inline char *emit_words(char *out, const gfxmc_instruction *instruction) {
-    char *end = emit_word(emit_word(out, instruction->words[0]), instruction->words[1]);
-    for (unsigned i = 2; i < instruction->size / 4; i++)
-        end = emit_word(end, instruction->words[i]);
-    return out + (size_t)instruction->size / 4 * 9;
+static inline char *emit_first_words(char *out, uint64_t bits, size_t size) {
+    emit_word(emit_word(out, (uint32_t)bits), (uint32_t)(bits >> 32));
+    return out + (size == 4 ? 9 : 18);
 }
 
 /* A word that is no instruction, or the last bytes of a section. Returns their number. */
@@ -130,7 +130,7 @@ static void add_destination(Lister *lister, uint64_t address) {
 }
 
 /* Returns the instruction's size. */
-static inline size_t list_instruction(Lister *lister, uint64_t address, const uint8_t *bytes, size_t available) {
+static size_t list_new_instruction(Lister *lister, uint64_t address, const uint8_t *bytes, size_t available) {
     gfxmc_instruction instruction;
     gfxmc_print_options options = {0};
     uint64_t destination;
@@ -144,13 +144,29 @@ static inline size_t list_instruction(Lister *lister, uint64_t address, const ui
     Buffer *text = &lister->out->text;
     char *line = ARRAY_ROOM(lister->job, text, LINE_ROOM + options.symbol_size), *out = EMIT(line, "\t");
     out += gfxmc_print(&lister->target, &instruction, &options, out);
+    uint64_t bits = load_little(instruction.words, 8);
+    if (!branches)
+        remember_text(lister->recent, bits, instruction.size, line, (size_t)(out - line));
     /* LLVM explains a branch only where the offset is the first operand. */
     branches = branches && !options.symbol && !memchr(line, ',', (size_t)(out - line));
-    out = emit_words(begin_comment(line, out, address), &instruction);
+    out = emit_first_words(begin_comment(line, out, address), bits, instruction.size);
+    for (unsigned i = 2; i < instruction.size / 4; i++)
+        out = emit_word(out, instruction.words[i]);
     text->count = (size_t)(EMIT(out, "\n") - text->items);
     if (branches)
         add_destination(lister, destination);
     return instruction.size;
+}
+
+static inline size_t list_instruction(Lister *lister, uint64_t address, const uint8_t *bytes, size_t available) {
+    Buffer *text = &lister->out->text;
+    char *line = ARRAY_ROOM(lister->job, text, LINE_ROOM);
+    const RecentKey *known = available >= 8 ? recall_text(lister->recent, load_little(bytes, 8), line) : NULL;
+    if (!known)
+        return list_new_instruction(lister, address, bytes, available);
+    char *out = emit_first_words(begin_comment(line, line + known->length, address), known->bits, known->size);
+    text->count = (size_t)(EMIT(out, "\n") - text->items);
+    return known->size;
 }
 
 /* Relocations count from the section's start only in a relocatable object. */
@@ -280,8 +296,10 @@ static void list_block(Lister *lister) {
         return;
     }
     unsigned wave_size = wave_size_at(object, block->labels.first->section, block->start);
-    if (wave_size != lister->target.wave_size && !object->target.internal.requested_waves)
+    if (wave_size != lister->target.wave_size && !object->target.internal.requested_waves) {
         lister->target = target_in_wave_size(&object->target, wave_size);
+        forget_recent(lister->recent);
+    }
     uint64_t address = block->start;
     for (const Label *label = block->labels.first; label < block->labels.end && address == block->start; label++)
         address += list_descriptor(lister, label);
@@ -305,6 +323,7 @@ static void list_blocks(Job *job, void *context, size_t task, Output *out) {
     const Plan *plan = context;
     const ElfFile *file = &plan->listing->object.elf;
     Lister lister = {.job = job, .listing = plan->listing, .out = out, .target = plan->listing->object.target};
+    forget_recent(lister.recent = job_resize(job, NULL, sizeof(RecentTexts)));
     (void)ARRAY_ROOM(job, &out->text, OUTPUT_PIECE + 2 * LINE_ROOM);
     for (size_t i = task ? plan->task_ends.items[task - 1] : 0; i < plan->task_ends.items[task]; i++) {
         lister.block = &plan->blocks.items[i];
