@@ -280,7 +280,8 @@ static void check_registers(Assembler *as, const DescribedKernel *kernel) {
 void finish_kernels(Assembler *as) {
     for (size_t i = 0; i < as->amdgpu->kernels.count; i++) {
         DescribedKernel *kernel = &as->amdgpu->kernels.items[i];
-        if ((!kernel->pending || settle_descriptor(as, kernel)) && kernel->entry->kind == SYMBOL_LABEL)
+        if ((!kernel->pending || settle_descriptor(as, kernel)) && kernel->entry->kind == SYMBOL_LABEL &&
+            !as->map.is_wanted)
             check_registers(as, kernel);
     }
 }

@@ -5,6 +5,7 @@
 #include "asm/finish.h"
 #include "asm/input.h"
 #include "asm/names.h"
+#include "asm/source_map.h"
 #include "support/bytes.h"
 
 enum { DEFAULT_CODE_OBJECT_VERSION = 6, DEFAULT_DWARF_VERSION = 4, MAX_COLLECTED = INT32_MAX };
@@ -150,6 +151,39 @@ static void link_alone(Job *job, const Request *request, const Buffer *object) {
         write_bytes(job, request->writer, linked->data, linked->size);
 }
 
+/* `as` has its job, options and writer. */
+static void assemble(Assembler *as, const gfxmc_input *input) {
+    Job *job = as->job;
+    File *source = NEW(job, File, 1);
+    source->input = *input;
+    as->prints = as->options->output == GFXMC_TEXT;
+    begin(as, source);
+    read_statements(as);
+    if (as->prints)
+        buffer_flush(job, &as->text, &as->writer);
+    else if (!job->errors)
+        finish_sections(as);
+    if (!job->errors && !as->prints)
+        (as->options->output == GFXMC_RAW_CODE ? write_raw_code : write_object)(as, &as->writer);
+}
+
+Assembler *assemble_mapped(Job *job, const gfxmc_input *source, const gfxmc_assemble_options *options,
+                           gfxmc_input *object, gfxmc_target *target) {
+    Collector collector = {.job = job};
+    gfxmc_assemble_options *own = NEW(job, gfxmc_assemble_options, 1);
+    *own = options ? *options : default_options;
+    own->output = GFXMC_OBJECT;
+    Assembler *as = NEW(job, Assembler, 1);
+    *as = (Assembler){.job = job, .options = own, .writer = {collect, &collector}, .map.is_wanted = true};
+    assemble(as, source);
+    as->writer = (gfxmc_writer){0};
+    if (job->errors)
+        return NULL;
+    *object = (gfxmc_input){source->name, collector.bytes.items, collector.bytes.count};
+    *target = *require_target(as);
+    return as;
+}
+
 static void run(Job *job, void *argument) {
     const Request *request = argument;
     gfxmc_output_kind kind = request->options->output;
@@ -157,18 +191,8 @@ static void run(Job *job, void *argument) {
     Assembler *as = NEW(job, Assembler, 1);
     as->job = job;
     as->options = request->options;
-    as->prints = kind == GFXMC_TEXT;
     as->writer = request->writer && kind != GFXMC_CODE_OBJECT ? *request->writer : (gfxmc_writer){collect, &collector};
-
-    File source = {.input = *request->source};
-    begin(as, &source);
-    read_statements(as);
-    if (as->prints)
-        buffer_flush(job, &as->text, &as->writer);
-    else if (!job->errors)
-        finish_sections(as);
-    if (!job->errors && !as->prints)
-        (kind == GFXMC_RAW_CODE ? write_raw_code : write_object)(as, &as->writer);
+    assemble(as, request->source);
     if (job->errors)
         return;
     if (kind == GFXMC_CODE_OBJECT)

@@ -124,6 +124,12 @@ struct Assembler {
     struct CallFrames *call_frames;
     ARRAY(struct SourceLabel) source_labels;
 
+    /* Which statement made which bytes, for asm/source_map.h */
+    struct {
+        bool is_wanted, is_sorted;
+        ARRAY(struct MappedStatement) statements;
+    } map;
+
     /* Text output */
     bool prints;
     Buffer text;
@@ -141,6 +147,9 @@ PRINTF_LIKE(4) void report_at(Assembler *as, gfxmc_severity severity, const char
 PRINTF_LIKE(4) void report(Assembler *as, gfxmc_severity severity, Place place, const char *format, ...);
 
 Place place_of(Assembler *as, const char *at);
+
+/* After a statement that began at `start` in the section. */
+void map_statement(Assembler *as, const Section *section, Position start);
 
 /* Ends the job: for a limit, after which every further statement would fail too. */
 _Noreturn PRINTF_LIKE(2) void give_up(Assembler *as, const char *format, ...);

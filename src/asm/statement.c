@@ -88,6 +88,16 @@ static APART Span read_unusual_start(Assembler *as) {
     return (Span){0};
 }
 
+static APART void run_mapped(Assembler *as, bool is_directive, Span word, const Name *name) {
+    const Section *section = as->section;
+    Position start = position_in(section);
+    if (is_directive)
+        run_directive(as, word, name);
+    else
+        assemble_instruction(as);
+    map_statement(as, section, start);
+}
+
 static inline void read_statement(Assembler *as, const char *start) {
     Span word = {start, 0};
     as->statement = as->at = start;
@@ -114,6 +124,8 @@ static inline void read_statement(Assembler *as, const char *start) {
         const Name *name = dotted || as->macro_shapes[shape_of(word)] ? known_word(as, word) : NULL;
         if (name && name->macro && !as->macros_off && name->role != ROLE_CONDITIONAL)
             call_macro(as, name->macro);
+        else if (as->map.is_wanted)
+            run_mapped(as, dotted, word, name);
         else if (dotted)
             run_directive(as, word, name);
         else

@@ -17,6 +17,7 @@
     X(dis)                         \
     X(info)                        \
     X(extract)                     \
+    X(check)                       \
     /* about instructions */       \
     /* in place of llvm-mc */      \
     X(mc)                          \

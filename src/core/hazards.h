@@ -49,6 +49,7 @@ enum { ENDLESS = 255 };
 typedef struct HazardRow {
     Party first, second;
     GroupTest until; /* an instruction between the two that resolves it; all empty for none */
+    GroupTest past;  /* one that must lie between them for it to arise; likewise */
     uint64_t processors;
     Text fix; /* 0 for no-ops */
     uint16_t condition;
@@ -70,15 +71,16 @@ typedef struct WaitSyntax {
 
 /* The bare words of a queue's row. */
 enum {
-    QUEUE_IN_ORDER = 1 << 0,   /* its members finish in the order of their issue */
-    QUEUE_OVERWRITES = 1 << 1, /* and one may write the registers that an earlier one still holds */
-    QUEUE_AT_ENTRY = 1 << 2    /* a caller may leave members in flight */
+    QUEUE_IN_ORDER = 1 << 0, /* its members finish in the order of their issue */
+    QUEUE_AT_ENTRY = 1 << 1, /* a caller may leave members in flight */
+    QUEUE_REPLAY = 1 << 2    /* only where a page fault may replay instructions */
 };
 
 /* Instructions that hold on to registers until a counter says that they are done. */
 typedef struct Queue {
     Party member;
-    GroupTest until;
+    GroupTest until;       /* an instruction that releases every member */
+    GroupTest overwriters; /* those that may write what a member holds, since they cannot overtake it */
     uint64_t processors;
     uint32_t counters; /* the set of those that release it */
     uint8_t counter;   /* the one to suggest */

@@ -1,24 +1,9 @@
 /* Choosing what the source holds, and the modes that it is written in. */
-#include <fnmatch.h>
-
 #include "core/target.h"
 #include "dis/source.h"
 #include "support/demangle.h"
 
 /* ---- Functions by name ---- */
-
-/* The name may be matched as it is, demangled, or demangled and without its parameters. */
-static bool name_matches(Job *job, Buffer *scratch, const char *pattern, const char *name) {
-    if (fnmatch(pattern, name, 0) == 0)
-        return true;
-    scratch->count = 0;
-    add_demangled(job, scratch, name);
-    *ARRAY_ADD(job, scratch) = 0;
-    if (strcmp(pattern, scratch->items) == 0 || fnmatch(pattern, scratch->items, 0) == 0)
-        return true;
-    scratch->items[strcspn(scratch->items, "(")] = 0;
-    return fnmatch(pattern, scratch->items, 0) == 0;
-}
 
 static bool is_function(const ElfSymbol *symbol) {
     return symbol->section != SHN_UNDEF && (symbol->type == STT_FUNC || symbol->type == SYMBOL_TYPE_HSA_KERNEL);

@@ -173,7 +173,7 @@ static const char *party(const Line *line, int at) {
 
 /* The words that end a row. */
 typedef struct Tail {
-    const char *flags, *until;
+    const char *flags, *until, *past, *overwriters;
     unsigned fix;
     Condition condition;
 } Tail;
@@ -186,6 +186,10 @@ static Tail read_tail(const Line *line, int first, const char *prefix) {
             tail.fix = intern_text(quoted_at(line, i));
         else if (after(word, "until="))
             tail.until = after(word, "until=");
+        else if (after(word, "past="))
+            tail.past = after(word, "past=");
+        else if (after(word, "overwrites"))
+            tail.overwriters = after(word, "overwrites=") ? after(word, "overwrites=") : line->words[0];
         else if (!add_to_condition(&tail.condition, word))
             tail.flags = format("%s|%s_%s", tail.flags, prefix, constant_name(word));
     }
@@ -218,9 +222,9 @@ static void emit_hazard_rows(const Line *lines) {
             Tail tail = read_tail(line, 6, "HAZARD");
             ProcessorSet processors = to_processors(line, word_at(line, 5));
             count_for_processors(line, processors, counts, MAX_ROWS_AT_ONCE);
-            emit("{%s,%s,%s,%#" PRIx64 ",%u,%u,%d,%s,{%s}},\n", party(line, 0), party(line, 2),
-                 group_test(line, tail.until), processors, tail.fix, intern_condition(&tail.condition), hazards,
-                 tail.flags, distances(line, line->words[4]));
+            emit("{%s,%s,%s,%s,%#" PRIx64 ",%u,%u,%d,%s,{%s}},\n", party(line, 0), party(line, 2),
+                 group_test(line, tail.until), group_test(line, tail.past), processors, tail.fix,
+                 intern_condition(&tail.condition), hazards, tail.flags, distances(line, line->words[4]));
             rows++;
         }
         hazards++;
@@ -249,8 +253,8 @@ static void emit_queues(const Line *lines) {
             Tail tail = read_tail(line, 4, "QUEUE");
             ProcessorSet processors = to_processors(line, word_at(line, 3));
             count_for_processors(line, processors, counts, MAX_QUEUES);
-            emit("{%s,%s,%#" PRIx64 ",%#x,%u,%s},\n", party(line, 0), group_test(line, tail.until), processors,
-                 counters, group_named(line, names[0]), tail.flags);
+            emit("{%s,%s,%s,%#" PRIx64 ",%#x,%u,%s},\n", party(line, 0), group_test(line, tail.until),
+                 group_test(line, tail.overwriters), processors, counters, group_named(line, names[0]), tail.flags);
             queues++;
         }
     }

@@ -1,12 +1,8 @@
 #include "hazard/hazard.h"
 
-/* No row asks for more wait states. */
-enum { FARTHEST = 32 };
-
 bool row_applies(const gfxmc_target *target, const HazardRow *row) {
-    bool replays = target->xnack == GFXMC_ANY || target->xnack == GFXMC_ON;
     return is_one_of(target, row->processors) && meets_condition(target, row->condition) &&
-           (replays || !(row->flags & HAZARD_REPLAY));
+           (may_replay(target) || !(row->flags & HAZARD_REPLAY));
 }
 
 bool may_be_party(const Party *party, const Step *step) {
@@ -58,13 +54,13 @@ unsigned wait_states_needed(const gfxmc_target *target, const gfxmc_instruction 
         if (!row_applies(target, row) || row->fix || row->flags & HAZARD_IN_VALU ||
             !may_be_party(&row->second, &second))
             continue;
-        for (size_t i = count, passed = 0; i-- && passed < FARTHEST;) {
+        for (size_t i = count, passed = 0; i-- && passed < FARTHEST_HAZARD;) {
             Step first = describe_step(target, &earlier[i], 0, rooms[1]);
             const Access *culprit;
             unsigned wanted = may_be_party(&row->first, &first) ? distance_wanted(row, &first, &second, &culprit) : 0;
             if (wanted > passed + needed)
                 needed = wanted - (unsigned)passed;
-            if (reaches_until(&row->until, first.groups))
+            if (meets_test(&row->until, first.groups))
                 break;
             passed += first.wait_states;
         }

@@ -9,6 +9,13 @@
 unsigned wait_states_needed(const gfxmc_target *target, const gfxmc_instruction *earlier, size_t count,
                             const gfxmc_instruction *next);
 
+/* No row asks for a greater distance, unless it is ENDLESS. */
+enum { FARTHEST_HAZARD = 32 };
+
+static inline bool may_replay(const gfxmc_target *target) {
+    return target->xnack == GFXMC_ANY || target->xnack == GFXMC_ON;
+}
+
 bool row_applies(const gfxmc_target *target, const HazardRow *row);
 
 /* Whether the step can be this party, going by its groups and the places that it touches. */

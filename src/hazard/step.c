@@ -143,11 +143,14 @@ Step describe_step(const gfxmc_target *target, const gfxmc_instruction *instruct
     add_operands(&step, &view, vgpr_msb & UINT8_MAX, room);
     join(&step, GROUP_RETURNS, step.places_written);
     if (in_group(&step, GROUP_VALU)) {
+        join(&step, GROUP_SCALAR_RESULT, step.places_written & PLACE_SGPR);
         if (in_group(&step, GROUP_ANY_FORMAT) && has_narrow_matrices(&view))
             halve_passes(&step);
     } else if (in_group(&step, GROUP_WAIT)) {
         for (unsigned counter = 0; counter < COUNTER_COUNT; counter++)
             join(&step, (InstructionGroup)counter, wait_count(&step, counter) == 0);
+        join(&step, GROUP_ALL_COUNTERS,
+             in_group(&step, GROUP_LOAD) && in_group(&step, GROUP_EXP) && in_group(&step, GROUP_LGKM));
     } else if (in_group(&step, GROUP_NOP)) {
         step.wait_states += step.immediate & operand_at(&view, 0)->fallback;
     } else if (in_group(&step, GROUP_SETREG) || in_group(&step, GROUP_GETREG)) {

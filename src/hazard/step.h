@@ -44,9 +44,13 @@ static inline bool passes_test(const GroupTest *test, Groups groups) {
            (!bits_any(test->any) || bits_any(bits_and(test->any, groups)));
 }
 
-/* An empty `until` is never reached. */
-static inline bool reaches_until(const GroupTest *until, Groups groups) {
-    return bits_any(bits_or(bits_or(until->all, until->any), until->none)) && passes_test(until, groups);
+static inline bool is_empty_test(const GroupTest *test) {
+    return !bits_any(bits_or(bits_or(test->all, test->any), test->none));
+}
+
+/* For `until` and `past`, which nothing meets if they are empty. */
+static inline bool meets_test(const GroupTest *test, Groups groups) {
+    return !is_empty_test(test) && passes_test(test, groups);
 }
 
 static inline bool selects(const Selector *selector, const Access *access) {

@@ -1,5 +1,7 @@
 #include "support/demangle.h"
 
+#include <fnmatch.h>
+
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
@@ -50,4 +52,16 @@ void add_demangled(Job *job, Buffer *out, const char *name) {
     }
     out->count = sink.start;
     buffer_add_text(job, out, name);
+}
+
+bool name_matches(Job *job, Buffer *scratch, const char *pattern, const char *name) {
+    if (fnmatch(pattern, name, 0) == 0)
+        return true;
+    scratch->count = 0;
+    add_demangled(job, scratch, name);
+    *ARRAY_ADD(job, scratch) = 0;
+    if (strcmp(pattern, scratch->items) == 0 || fnmatch(pattern, scratch->items, 0) == 0)
+        return true;
+    scratch->items[strcspn(scratch->items, "(")] = 0;
+    return fnmatch(pattern, scratch->items, 0) == 0;
 }

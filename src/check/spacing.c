@@ -1,0 +1,165 @@
+/* Hazards: from each instruction that can be the second of a pair, a short search backwards for a first. */
+#include "check/checker.h"
+
+/* Keeps the time linear where a hazard has no end of its own. */
+enum { STEPS_SEARCHED = 512 };
+
+/* One path backwards. */
+typedef struct Trail {
+    Rows open, dormant;
+    uint32_t block, step;  /* it has looked at everything from `step` on */
+    unsigned distances[2]; /* in wait states, and in vector instructions */
+} Trail;
+
+typedef struct Visit {
+    uint32_t searcher; /* the step that the search began at, plus one */
+    Trail trail;
+} Visit;
+
+typedef struct Shortage {
+    const HazardRow *row;
+    const Access *culprit;
+    uint32_t cause;
+    unsigned wanted, found;
+} Shortage;
+
+typedef struct Spacing {
+    Checker *checker;
+    ARRAY(Trail) trails;
+    ARRAY(Visit) visits;   /* by block */
+    ARRAY(uint8_t) mended; /* by step: the distance that our fixes add before it */
+    uint32_t second;
+    unsigned steps_left;
+    Shortage worst[2]; /* that no-ops make up, and that takes another fix */
+} Spacing;
+
+static void try_rows(Spacing *spacing, const Trail *trail, Rows rows) {
+    const Checker *checker = spacing->checker;
+    const Step *steps = checker->routine.steps.items;
+    for (unsigned half = 0; half < 2; half++) {
+        for (uint64_t left = rows.half[half]; left; left &= left - 1) {
+            const HazardRow *row = checker->rules.rows[half * 64 + (unsigned)__builtin_ctzll(left)];
+            Shortage shortage = {row, NULL, trail->step, 0, trail->distances[!!(row->flags & HAZARD_IN_VALU)]};
+            Shortage *worst = &spacing->worst[row->fix || row->flags & HAZARD_IN_VALU];
+            shortage.wanted = distance_wanted(row, &steps[trail->step], &steps[spacing->second], &shortage.culprit);
+            if (shortage.wanted > shortage.found + (worst->wanted - worst->found))
+                *worst = shortage;
+        }
+    }
+}
+
+static void lengthen(const Rulebook *rules, Trail *trail, unsigned wait_states, unsigned vector_instructions) {
+    unsigned *distances = trail->distances;
+    distances[0] = distances[0] + wait_states < FARTHEST_HAZARD ? distances[0] + wait_states : FARTHEST_HAZARD;
+    distances[1] =
+        distances[1] + vector_instructions < FARTHEST_HAZARD ? distances[1] + vector_instructions : FARTHEST_HAZARD;
+    trail->open = bits_and(trail->open, bits_or(rules->open[0][distances[0]], rules->open[1][distances[1]]));
+}
+
+/* Whether the trail can find nothing that an earlier one through the same block did not. */
+static bool is_covered(const Trail *trail, const Trail *earlier) {
+    return !bits_any(
+               bits_or(bits_without(trail->open, earlier->open), bits_without(earlier->dormant, trail->dormant))) &&
+           earlier->distances[0] <= trail->distances[0] && earlier->distances[1] <= trail->distances[1];
+}
+
+/* What a function did before it returned is not known. */
+static void branch_out(Spacing *spacing, Trail trail) {
+    const Routine *routine = &spacing->checker->routine;
+    uint32_t from = trail.block;
+    const BasicBlock *block = &routine->blocks.items[from];
+    for (uint32_t i = 0; i < block->predecessor_count && i < spacing->steps_left; i++) {
+        trail.block = routine->predecessors.items[block->first_predecessor + i];
+        const BasicBlock *before = &routine->blocks.items[trail.block];
+        Visit *visit = &spacing->visits.items[trail.block];
+        trail.step = before->end;
+        if ((last_site(routine, before)->flow == GFXMC_FLOW_CALL && before->successors[TAKEN] != from) ||
+            (visit->searcher == spacing->second + 1 && is_covered(&trail, &visit->trail)))
+            continue;
+        *visit = (Visit){spacing->second + 1, trail};
+        *ARRAY_ADD(spacing->checker->job, &spacing->trails) = trail;
+    }
+}
+
+static void follow(Spacing *spacing, Trail trail) {
+    const Checker *checker = spacing->checker;
+    uint32_t first = checker->routine.blocks.items[trail.block].first;
+    while (trail.step > first) {
+        const Step *step = &checker->routine.steps.items[--trail.step];
+        const Kind *kind = checker->kinds.items[trail.step];
+        Rows rows = bits_without(bits_and(trail.open, kind->as_first), trail.dormant);
+        if (bits_any(rows))
+            try_rows(spacing, &trail, rows);
+        unsigned mended = spacing->mended.items[trail.step];
+        trail.open = bits_without(trail.open, kind->resolves);
+        trail.dormant = bits_without(trail.dormant, kind->wakes);
+        lengthen(&checker->rules, &trail, step->wait_states + mended, in_group(step, GROUP_VALU) + mended);
+        if (!--spacing->steps_left || !bits_any(trail.open) || mended == ENDLESS)
+            return;
+    }
+    branch_out(spacing, trail);
+}
+
+static size_t word_fix(Checker *checker, const HazardRow *row, unsigned missing) {
+    if (row->fix)
+        return add_text(checker, "%s", isa_text + row->fix);
+    size_t start = checker->text.count;
+    unsigned most = row->flags & HAZARD_IN_VALU ? 1 : target_property(&checker->rules.target, PROPERTY_LONGEST_NOP);
+    for (unsigned part; missing; missing -= part) {
+        part = missing < most ? missing : most;
+        buffer_format(checker->job, &checker->text, row->flags & HAZARD_IN_VALU ? "v_nop\n" : "s_nop %u\n", part - 1);
+    }
+    checker->text.items[checker->text.count - 1] = 0;
+    return start;
+}
+
+static void report_shortage(Spacing *spacing, const Shortage *shortage) {
+    Checker *checker = spacing->checker;
+    const HazardRow *row = shortage->row;
+    const Access *culprit = shortage->culprit;
+    unsigned missing = shortage->wanted - shortage->found;
+    RegisterName name = culprit ? name_registers(culprit->first, culprit->count) : (RegisterName){""};
+    Fault fault = {spacing->second, shortage->cause, CHECK_FIRST_HAZARD + row->hazard,
+                   .fix = word_fix(checker, row, missing)};
+    fault.message =
+        add_text(checker, "%s%s%s", name.text, culprit ? ": " : "", isa_text + isa_hazards[row->hazard].meaning);
+    fault.note =
+        row->fix ? add_text(checker, "the hazard begins here")
+                 : add_text(checker, "%u %s%s must follow this instruction, and %u %s", shortage->wanted,
+                            row->flags & HAZARD_IN_VALU ? "vector instruction" : "wait state",
+                            shortage->wanted == 1 ? "" : "s", shortage->found, shortage->found == 1 ? "does" : "do");
+    add_fault(checker, fault);
+    spacing->mended.items[spacing->second] = (uint8_t)(row->fix ? ENDLESS : missing);
+}
+
+static void search_before(Spacing *spacing, uint32_t block, uint32_t step, Rows rows) {
+    spacing->second = step;
+    spacing->steps_left = STEPS_SEARCHED;
+    spacing->trails.count = 0;
+    memset(spacing->worst, 0, sizeof spacing->worst);
+    follow(spacing, (Trail){rows, spacing->checker->rules.dormant, block, step, {0, 0}});
+    while (spacing->trails.count && spacing->steps_left)
+        follow(spacing, spacing->trails.items[--spacing->trails.count]);
+    for (int i = 0; i < 2; i++)
+        if (spacing->worst[i].row)
+            report_shortage(spacing, &spacing->worst[i]);
+}
+
+void check_spacing(Checker *checker) {
+    const Routine *routine = &checker->routine;
+    Spacing *spacing = checker->spacing = checker->spacing ? checker->spacing : NEW(checker->job, Spacing, 1);
+    spacing->checker = checker;
+    ARRAY_ZERO(checker->job, &spacing->visits, routine->blocks.count);
+    ARRAY_ZERO(checker->job, &spacing->mended, routine->steps.count);
+    Rows possible = {{0}};
+    EACH (kind, checker->kinds)
+        possible = bits_or(possible, (*kind)->as_first);
+    EACH (index, routine->order) {
+        const BasicBlock *block = &routine->blocks.items[*index];
+        for (uint32_t i = block->first; i < block->end; i++) {
+            Rows rows = bits_and(possible, checker->kinds.items[i]->as_second);
+            if (bits_any(rows))
+                search_before(spacing, *index, i, rows);
+        }
+    }
+}
