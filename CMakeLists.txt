@@ -21,7 +21,7 @@ file(MAKE_DIRECTORY ${generated})
 add_executable(gfxmc-gen ${generator_sources})
 target_include_directories(gfxmc-gen PRIVATE src)
 add_custom_command(
-  OUTPUT ${generated}/isa_ids.h ${generated}/isa_tables.c
+  OUTPUT ${generated}/isa_ids.h ${generated}/isa_tables.c ${generated}/isa_reference.c
   COMMAND gfxmc-gen ${generated} ${description}
   DEPENDS gfxmc-gen ${description})
 
@@ -38,7 +38,7 @@ target_include_directories(gfxmc-core PUBLIC include)
 
 file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER library_sources EXCLUDE REGEX "src/(gen|core|cli)/[^/]*$")
-add_library(gfxmc-library STATIC ${library_sources})
+add_library(gfxmc-library STATIC ${library_sources} ${generated}/isa_reference.c)
 target_link_libraries(gfxmc-library PUBLIC gfxmc-core yaml msgpackc elf zstd z md xxhash iberty pthread)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)

@@ -19,6 +19,7 @@
     X(extract)                     \
     X(check)                       \
     /* about instructions */       \
+    X(isa)                         \
     /* in place of llvm-mc */      \
     X(mc)                          \
     /* in place of llvm-objdump */ \

@@ -28,17 +28,6 @@ static Suggestions suggestions_for(const Telling *telling) {
     return (Suggestions){.word = telling->word.at, .size = telling->word.size};
 }
 
-static const Operand *operand_of(const Form *form, unsigned index) {
-    return &isa_operands[isa_operand_lists[isa_layouts[form->layout].operands + index]];
-}
-
-static const Form *first_available(const gfxmc_target *target, const Mnemonic *mnemonic) {
-    for (const uint16_t *form = isa_candidates + mnemonic->forms[generation_of(target)]; *form; form++)
-        if (meets_condition(target, isa_forms[*form].condition))
-            return &isa_forms[*form];
-    return NULL;
-}
-
 /* ---- The instruction as a whole ---- */
 
 static void tell_unknown_mnemonic(Telling *telling) {
@@ -287,10 +276,6 @@ static void tell_no_such_register(Telling *telling) {
         TELL(telling, "an instruction can name %c0 to %c255", *at, *at);
 }
 
-static const char *role_name(const Operand *operand) {
-    return isa_text + (operand->keyword ? isa_keywords[operand->keyword].name : isa_role_names[operand->role]);
-}
-
 static void tell_operand_count(Telling *telling) {
     const Form *form = telling->problem->form;
     const Layout *layout = &isa_layouts[form->layout];
@@ -304,7 +289,7 @@ static void tell_operand_count(Telling *telling) {
          at_statement_end(telling->word.at) || *telling->word.at == ':' ? "few" : "many", mnemonic_name(telling),
          layout->written_count);
     for (unsigned i = 0; i < layout->written_count; i++) {
-        TELL(telling, "%s%s: ", i ? "; " : " (", role_name(operand_of(form, i)));
+        TELL(telling, "%s%s: ", i ? "; " : " (", operand_name(operand_of(form, i)));
         say_expectation(&telling->message, telling->target, operand_of(form, i));
     }
     TELL(telling, "%s", layout->written_count ? ")" : "");
@@ -317,7 +302,7 @@ static void tell_operand(Telling *telling) {
     Suggestions suggestions = near_words(telling, true);
     TELL(telling, "expected ");
     say_expectation(&telling->message, telling->target, operand);
-    TELL(telling, " as %s", role_name(operand));
+    TELL(telling, " as %s", operand_name(operand));
     if (layout->suffix && layout->suffix != SUFFIX_E64)
         TELL(telling, " of the %s form", suffix_text(layout->suffix)->text);
     say_suggestions(&telling->message, &suggestions);
@@ -326,33 +311,28 @@ static void tell_operand(Telling *telling) {
 static void tell_register_count(Telling *telling) {
     const Problem *problem = telling->problem;
     const Operand *operand = problem->operand;
-    static const char reasons[][48] = {[COUNT_PLUS] = ", as offen, idxen and tfe decide",
-                                       [COUNT_D16] = ", for 16-bit data on this processor",
-                                       [COUNT_TEXELS] = ", as dmask, d16 and tfe decide",
-                                       [COUNT_FIRST_MATRIX] = " in this matrix format",
-                                       [COUNT_SECOND_MATRIX] = " in this matrix format"};
     if (operand->count_rule == COUNT_MASK) {
         bool is_wave32 = telling->target->wave_size == 32;
-        TELL(telling, "in wave%u, %s is %s", telling->target->wave_size, role_name(operand),
+        TELL(telling, "in wave%u, %s is %s", telling->target->wave_size, operand_name(operand),
              is_wave32 ? "one register, such as vcc_lo or s0" : "two registers, such as vcc or s[0:1]");
         if (generation_of(telling->target) >= GFX10)
             TELL(telling, "; -mattr=+wavefrontsize%u selects the other size", is_wave32 ? 64 : 32);
     } else if (!problem->most) {
         TELL(telling, "without offen or idxen there is no address in VGPRs: write off");
     } else {
-        TELL(telling, "%s must be %" PRId64, role_name(operand), problem->least);
+        TELL(telling, "%s must be %" PRId64, operand_name(operand), problem->least);
         if (problem->most > problem->least)
             TELL(telling, " to %" PRId64, problem->most);
         TELL(telling, " register%s%s", problem->most > 1 ? "s" : "",
              operand->kind == OPERAND_ADDRESS ? " in all, for this instruction with this dim and a16"
-                                              : reasons[operand->count_rule]);
+                                              : count_reason(operand));
     }
 }
 
 static void tell_mark(Telling *telling) {
     const Problem *problem = telling->problem;
     const Layout *layout = &isa_layouts[problem->form->layout];
-    TELL(telling, "%s of %s%s takes no %s", role_name(problem->operand), mnemonic_name(telling),
+    TELL(telling, "%s of %s%s takes no %s", operand_name(problem->operand), mnemonic_name(telling),
          suffix_text(layout->suffix)->text,
          problem->least == GFXMC_NEG   ? "negation"
          : problem->least == GFXMC_ABS ? "absolute value"
@@ -371,7 +351,7 @@ static void tell_constant(Telling *telling) {
     else if (is_64_bit(type))
         TELL(telling, "this does not fit in the 32-bit literal that the instruction has room for");
     else
-        TELL(telling, "this does not fit in %s, which is %u bits wide", role_name(telling->problem->operand),
+        TELL(telling, "this does not fit in %s, which is %u bits wide", operand_name(telling->problem->operand),
              is_16_bit(type) ? 16 : 32);
 }
 
@@ -384,7 +364,7 @@ static void tell_missing_modifier(Telling *telling) {
              operand->keyword == KEYWORD_DIM ? "dim:" : "");
         say_names(&telling->message, telling->target, operand->names, operand->keyword == KEYWORD_DIM ? 8 : 16);
     } else
-        TELL(telling, "with these operands, %s needs %s", mnemonic_name(telling), role_name(operand));
+        TELL(telling, "with these operands, %s needs %s", mnemonic_name(telling), operand_name(operand));
 }
 
 static void tell_form_problem(Telling *telling) {
@@ -414,13 +394,14 @@ static void tell_form_problem(Telling *telling) {
              operand->flags & OPTION_HALVES
                  ? "%s is 16 bits wide: in true16, write it with .l or .h, like the other 16-bit operands"
                  : "%s takes no .l or .h: either it is not a 16-bit VGPR, or the other 16-bit operands need one too",
-             role_name(operand));
+             operand_name(operand));
         break;
     case PROBLEM_NO_LITERAL:
         TELL(telling,
              "this needs a literal, which %s of %s%s cannot be; use a register, or an inline constant: -16 to 64, or "
              "0.5, 1.0, 2.0, 4.0 or their negatives",
-             role_name(operand), mnemonic_name(telling), suffix_text(isa_layouts[problem->form->layout].suffix)->text);
+             operand_name(operand), mnemonic_name(telling),
+             suffix_text(isa_layouts[problem->form->layout].suffix)->text);
         break;
     case PROBLEM_CONSTANT:
         tell_constant(telling);
@@ -483,7 +464,7 @@ void describe_problem(const Parser *parser, char text[GFXMC_MAX_MESSAGE]) {
                                              : "%s must be from %" PRId64 " to %" PRId64,
              problem->detail                      ? problem->detail
              : problem->operand->role == ROLE_IMM ? "the number"
-                                                  : role_name(problem->operand),
+                                                  : operand_name(problem->operand),
              problem->least, problem->most);
         break;
     case PROBLEM_ALIGNMENT:

@@ -210,17 +210,12 @@ static bool place_constant(Draft *draft, const Layout *layout, const Operand *op
 /* ---- Numbers ---- */
 
 static bool place_number(Draft *draft, const Operand *operand, const Token *token, int64_t value) {
-    unsigned flags = draft->unchecked ? operand->flags & ~(unsigned)OPTION_POSITIVE : operand->flags;
-    bool is_signed = (flags & (OPTION_SIGNED | OPTION_POSITIVE)) == OPTION_SIGNED;
-    int64_t mask = operand->kind == OPERAND_LITERAL ? UINT32_MAX : operand->mask;
-    int64_t least = is_signed || flags & OPTION_EITHER ? -(mask + 1) / 2 : 0, most = mask;
-    if (!draft->unchecked)
-        most = operand->most ? operand->most : flags & OPTION_SIGNED ? mask / 2 : mask;
-    if (UNLIKELY(value < least || value > most))
-        return refuse_range(draft, PROBLEM_RANGE, operand, token, least, most);
+    Range range = number_range(operand, draft->unchecked);
+    if (UNLIKELY(value < range.least || value > range.most))
+        return refuse_range(draft, PROBLEM_RANGE, operand, token, range.least, range.most);
     if (operand->kind == OPERAND_LITERAL)
         return place_literal(draft, token, (uint64_t)value, 4, FIXUP_NONE);
-    return write_field(draft, operand, (uint32_t)(value & mask)) ||
+    return write_field(draft, operand, (uint32_t)(value & operand->mask)) ||
            refuse_range(draft, PROBLEM_CHOICE, operand, token, true, 0);
 }
 

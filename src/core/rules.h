@@ -17,6 +17,19 @@ Breach check_rules(const View *halves, unsigned half_count, unsigned rules);
 
 unsigned constant_bus_limit(const gfxmc_target *target, const Form *form);
 
+typedef struct Range {
+    int64_t least, most;
+} Range;
+
+/* The numbers that the text may give for a field. */
+static inline Range number_range(const Operand *operand, bool unchecked) {
+    unsigned flags = unchecked ? operand->flags & ~(unsigned)OPTION_POSITIVE : operand->flags;
+    bool is_signed = (flags & (OPTION_SIGNED | OPTION_POSITIVE)) == OPTION_SIGNED;
+    int64_t mask = operand->kind == OPERAND_LITERAL ? UINT32_MAX : operand->mask;
+    int64_t most = operand->most ? operand->most : flags & OPTION_SIGNED ? mask / 2 : mask;
+    return (Range){is_signed || flags & OPTION_EITHER ? -(mask + 1) / 2 : 0, unchecked ? mask : most};
+}
+
 static inline bool is_misaligned(const gfxmc_target *target, const Operand *operand, Register reg) {
     return reg.code % 2 && reg.code >= CODE_VGPR &&
            (operand->flags & OPTION_EVEN ||

@@ -1,6 +1,9 @@
 #include "core/wording.h"
 
+#include <inttypes.h>
+
 #include "core/names.h"
+#include "core/rules.h"
 
 ProcessorSet processors_meeting(unsigned generations, unsigned condition) {
     Condition wanted = isa_conditions[condition];
@@ -25,6 +28,13 @@ ProcessorSet processors_with(const Mnemonic *mnemonic) {
                 set |= processors_meeting(1U << generation, isa_forms[*form].condition);
     }
     return set;
+}
+
+const Form *first_available(const gfxmc_target *target, const Mnemonic *mnemonic) {
+    for (const uint16_t *form = isa_candidates + mnemonic->forms[generation_of(target)]; *form; form++)
+        if (meets_condition(target, isa_forms[*form].condition))
+            return &isa_forms[*form];
+    return NULL;
 }
 
 typedef struct Stretch {
@@ -125,6 +135,34 @@ void say_expectation(Message *message, const gfxmc_target *target, const Operand
         say(message, "VGPRs, in a list of up to %u", operand->count);
     else
         say(message, "%s", operand->kind == OPERAND_ADDRESS ? "a tuple of VGPRs" : notations[operand->kind]);
+}
+
+const char *count_reason(const Operand *operand) {
+    static const char reasons[][48] = {[COUNT_PLUS] = ", as offen, idxen and tfe decide",
+                                       [COUNT_D16] = ", for 16-bit data on this processor",
+                                       [COUNT_TEXELS] = ", as dmask, d16 and tfe decide",
+                                       [COUNT_FIRST_MATRIX] = " in this matrix format",
+                                       [COUNT_SECOND_MATRIX] = " in this matrix format"};
+    return reasons[operand->count_rule];
+}
+
+void say_modifier(Message *message, const gfxmc_target *target, const Operand *modifier) {
+    ArgumentKind argument = isa_keywords[modifier->keyword].argument;
+    if (!modifier->names || !is_table_of_choices(modifier->names))
+        say(message, "%s%s", operand_name(modifier), argument == ARGUMENT_FLAG ? "" : ":");
+    if (modifier->names) {
+        say_names(message, target, modifier->names, 20);
+    } else if (argument == ARGUMENT_BITS) {
+        say(message, "[%.*s]", 2 * modifier->count - 1, "0,0,0,0,0,0,0,0");
+    } else if (argument == ARGUMENT_OCTET) {
+        say(message, "[0,1,2,3,4,5,6,7]");
+    } else if (argument != ARGUMENT_FLAG) {
+        Range range = number_range(modifier, false);
+        say(message, "%" PRId64 "..%" PRId64 "%s", range.least, range.most,
+            modifier->kind == OPERAND_SWIZZLE ? " or swizzle(...)"
+            : argument == ARGUMENT_FORMAT     ? " or [names]"
+                                              : "");
+    }
 }
 
 void say_names(Message *message, const gfxmc_target *target, NameTable table, unsigned most) {

@@ -84,6 +84,10 @@ const Format *find_format(const Line *lines, const Line *user, const char *name,
     return format;
 }
 
+const Format *format_at(int index) {
+    return index < known.count ? known.items[index] : NULL;
+}
+
 static const Field *find_field(const Format *format, const Line *user, const char *name) {
     EACH_ITEM(const Field, field, format->fields)
     if (same(field->name, name))

@@ -37,6 +37,9 @@ typedef struct Format {
 /* `A+B` is one format after the other, and `A,B` whichever this generation has. Refuses unaccounted bits. */
 const Format *find_format(const Line *lines, const Line *user, const char *name, int generation);
 
+/* The formats that were asked for so far, or NULL past the last. */
+const Format *format_at(int index);
+
 /* Comma-separated fields and parts of them (`neg.1`, `offset.0-6`); `0` is BIT_MUST_BE_ZERO and `-` BIT_DROPPED. */
 BitList field_bits(const Format *format, const Line *user, const char *text);
 

@@ -2,6 +2,7 @@
 #include "gen/hazards.h"
 #include "gen/indexes.h"
 #include "gen/output.h"
+#include "gen/reference.h"
 #include "gen/words.h"
 
 static void check_statements(const Line *lines) {
@@ -29,6 +30,8 @@ int main(int argc, char **argv) {
     emit_vocabulary();
     emit_hazards(lines);
     emit_processors(lines);
+    begin_reference(argv[1]);
+    emit_reference(lines);
     close_output();
     return 0;
 }

@@ -27,11 +27,18 @@ void open_output(const char *folder) {
     emit("#include \"core/isa.h\"\n");
 }
 
-void close_output(void) {
+void begin_reference(const char *folder) {
     emit("const char isa_text[%u] = {", pool_size + TEXT_PADDING);
     for (unsigned i = 0; i < pool_size; i++)
         emit("'\\%o',%s", (uint8_t)pool[i], pool[i] ? "" : "\n");
     emit("};\n");
+    if (fclose(tables))
+        fail(NULL, "cannot finish the generated tables");
+    tables = create(folder, "isa_reference.c");
+    emit("#include \"reference/tables.h\"\n");
+}
+
+void close_output(void) {
     emit_id("#endif\n");
     if (fclose(ids) || fclose(tables))
         fail(NULL, "cannot finish the generated files");

@@ -1,10 +1,14 @@
-/* Writing the two generated files: isa_ids.h for constants, isa_tables.c for data. */
+/* Writing the generated files: isa_ids.h for constants, isa_tables.c for the core's data, and isa_reference.c for
+ * what only the reference needs. */
 #ifndef GFXMC_GEN_OUTPUT_H
 #define GFXMC_GEN_OUTPUT_H
 
 #include <stdint.h>
 
 void open_output(const char *folder);
+
+/* Finishes the core's tables. From here on, `emit` writes to isa_reference.c. */
+void begin_reference(const char *folder);
 void close_output(void);
 
 __attribute__((format(printf, 1, 2))) void emit_id(const char *format, ...);

@@ -1,0 +1,35 @@
+#include "gen/reference.h"
+
+#include "gen/formats.h"
+#include "gen/output.h"
+#include "gen/pool.h"
+
+static Pool run_pool = {.declaration = "FieldRun isa_field_runs"};
+
+/* Each field's bits, as runs of neighbours. An empty run ends the format. */
+static unsigned add_fields(const Format *encoding) {
+    const char *text = "";
+    unsigned count = 1;
+    EACH_ITEM(const Field, field, encoding->fields) {
+        const BitList *bits = &field->bits;
+        for (int first = 0, end = 1; first < bits->count && field->use != BIT_FOREIGN; first = end++, count++) {
+            while (end < bits->count && bits->at[end] == bits->at[end - 1] + 1)
+                end++;
+            text = format("%s{\"%s\",%d,%d,%d},", text, first ? "" : field->name, bits->at[first], end - first,
+                          field->overlay);
+        }
+    }
+    return pool_add(&run_pool, joined(text, "", "{\"\",0,0,0}"), count);
+}
+
+void emit_reference(const Line *lines) {
+    emit("const FormatFields isa_formats[] = {\n");
+    for (int i = 0; format_at(i); i++)
+        emit("{%u,%d,%u},\n", intern_text(format_at(i)->title), format_at(i)->generation, add_fields(format_at(i)));
+    emit("{0}};\n");
+    emit_pool(&run_pool);
+    emit("const PropertyInfo isa_properties[] = {\n");
+    EACH_STATEMENT (line, lines, "property")
+        emit("{\"%s\",\"%s\"},\n", word_at(line, 1), quoted_at(line, line->count - 1));
+    emit("};\n");
+}
