@@ -29,6 +29,11 @@ static void find_highest(const Routine *routine, Highest highest[3]) {
     }
 }
 
+static unsigned granted_sgprs(const gfxmc_target *target, const Allocation *allocation) {
+    unsigned granule = target_property(target, PROPERTY_SGPR_GRANULE);
+    return (unsigned)divide_up(allocation->total_sgprs, granule) * granule;
+}
+
 static void check_registers(Checker *checker, const Allocation *allocation) {
     static const char names[][5] = {"SGPR", "VGPR", "AGPR"};
     Highest highest[3] = {{0}};
@@ -38,13 +43,16 @@ static void check_registers(Checker *checker, const Allocation *allocation) {
         if (end <= limit)
             continue;
         RegisterName name = name_registers(file_starts[file] + end - 1, 1);
-        Fault fault = {highest[file].step, NOWHERE, CHECK_REGISTER_RANGE, 0, 0, 0};
+        Fault fault = {.step = highest[file].step, NOWHERE, CHECK_REGISTER_RANGE};
         if (file == GFXMC_VGPR && end <= allocation->total_vgprs) {
-            fault.rule = CHECK_ACCUM_OFFSET;
+            fault.rule = CHECK_SPARE_REGISTER;
             fault.message = add_text(checker, "%s is the same register as a%u", name.text, end - 1 - limit);
             fault.note = add_text(checker, "raise .amdhsa_accum_offset from %u to %u to keep them apart", limit,
                                   (end + 3) & ~3U);
         } else {
+            if (file == GFXMC_SGPR &&
+                end <= limit + granted_sgprs(&checker->routine.code.target, allocation) - allocation->total_sgprs)
+                fault.rule = CHECK_SPARE_REGISTER;
             limit = file == GFXMC_VGPR && allocation->total_vgprs > limit ? allocation->total_vgprs : limit;
             fault.message = add_text(checker, "%s lies outside the %u %ss that the descriptor gives the kernel",
                                      name.text, limit, names[file]);
@@ -75,7 +83,7 @@ static void check_metadata(Checker *checker, const msgpack_object *metadata, con
         compare(checker, metadata, ".kernarg_segment_size", (uint64_t)values[KD_KERNARG_SIZE], false);
     compare(checker, metadata, ".wavefront_size", checker->extent->kernel->wave_size, false);
     compare(checker, metadata, ".vgpr_count", allocation->total_vgprs, true);
-    compare(checker, metadata, ".sgpr_count", allocation->total_sgprs, true);
+    compare(checker, metadata, ".sgpr_count", granted_sgprs(&checker->routine.code.target, allocation), true);
 }
 
 /* An amd_kernel_code_t holds the same words of settings as a descriptor, in the same place. */

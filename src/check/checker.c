@@ -10,19 +10,22 @@ bool gfxmc_rule_at(size_t index, gfxmc_rule *out) {
     } own[] = {
         [CHECK_MISSING_WAIT] = {"missing-wait", "a register is used while a memory instruction may still hold it"},
         [CHECK_REGISTER_RANGE] = {"register-range", "a register lies outside what the descriptor allocates"},
-        [CHECK_ACCUM_OFFSET] = {"accum-offset", "a VGPR lies past the descriptor's accum_offset, and so is an AGPR"},
+        [CHECK_SPARE_REGISTER] = {"spare-register",
+                                  "a register exists, but the descriptor does not set it aside for this use"},
+        [CHECK_COMPILER_HABIT] = {"compiler-habit",
+                                  "code often leaves out waits that compilers add but the manual does not ask for"},
         [CHECK_METADATA] = {"metadata", "the metadata disagrees with the descriptor"},
         [CHECK_RUNS_OFF_END] = {"runs-off-end", "control can pass the end of the code"},
         [CHECK_BRANCH_TARGET] = {"branch-target", "a branch goes into an instruction, or out of its section"},
         [CHECK_INVALID_INSTRUCTION] = {"invalid-instruction", "control reaches a word that is no instruction"},
     };
     if (index < CHECK_FIRST_HAZARD) {
-        *out = (gfxmc_rule){own[index].name, own[index].meaning,
-                            index == CHECK_ACCUM_OFFSET ? GFXMC_WARNING : GFXMC_ERROR};
+        *out =
+            (gfxmc_rule){own[index].name, own[index].meaning,
+                         index == CHECK_SPARE_REGISTER || index == CHECK_COMPILER_HABIT ? GFXMC_WARNING : GFXMC_ERROR};
     } else if (index < CHECK_COUNT) {
-        const HazardInfo *hazard = &isa_hazards[index - CHECK_FIRST_HAZARD];
-        *out = (gfxmc_rule){isa_text + hazard->name, isa_text + hazard->meaning,
-                            hazard->is_advice ? GFXMC_WARNING : GFXMC_ERROR};
+        const Vocable *hazard = &isa_hazards[index - CHECK_FIRST_HAZARD];
+        *out = (gfxmc_rule){isa_text + hazard->name, isa_text + hazard->meaning, GFXMC_ERROR};
     }
     return index < CHECK_COUNT;
 }
@@ -70,12 +73,38 @@ static int compare_faults(const void *left, const void *right) {
     return a->step != b->step ? (a->step < b->step ? -1 : 1) : (a->message > b->message) - (a->message < b->message);
 }
 
+/* In code that keeps the compilers' habits, a lapse is a slip. Code with many was written to the manual instead. */
+static void sum_up_habits(Checker *checker) {
+    enum { MOST_SLIPS = 2 };
+    size_t count = 0, kept = 0;
+    EACH (fault, checker->faults)
+        count += fault->is_habit;
+    if (count <= MOST_SLIPS)
+        return;
+    EACH (fault, checker->faults) {
+        if (fault->is_habit && count) {
+            char first[GFXMC_MAX_MESSAGE];
+            snprintf(first, sizeof first, "%s", checker->text.items + fault->message);
+            fault->message = add_text(
+                checker,
+                "%zu places lack a wait that a compiler would add, but the hardware may not need; the first: %s", count,
+                first);
+            fault->rule = CHECK_COMPILER_HABIT;
+            fault->is_habit = false;
+            count = 0;
+        }
+        if (!fault->is_habit)
+            checker->faults.items[kept++] = *fault;
+    }
+    checker->faults.count = kept;
+}
+
 void check_extent(Checker *checker, const Extent *extent, const struct msgpack_object *metadata) {
     gfxmc_code code = code_of_extent(checker->object, extent);
     checker->extent = extent;
     checker->faults.count = checker->text.count = 0;
     buffer_fill(checker->job, &checker->text, 0, 1);
-    read_routine(checker->job, &checker->routine, &code, extent->size);
+    read_routine(checker->job, &checker->routine, &code, extent);
     classify_steps(checker);
     check_waits(checker);
     check_spacing(checker);
@@ -84,4 +113,5 @@ void check_extent(Checker *checker, const Extent *extent, const struct msgpack_o
         check_allocation(checker, metadata);
     if (checker->faults.count)
         qsort(checker->faults.items, checker->faults.count, sizeof(Fault), compare_faults);
+    sum_up_habits(checker);
 }

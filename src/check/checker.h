@@ -11,7 +11,8 @@
 typedef enum RuleId {
     CHECK_MISSING_WAIT,
     CHECK_REGISTER_RANGE,
-    CHECK_ACCUM_OFFSET,
+    CHECK_SPARE_REGISTER,
+    CHECK_COMPILER_HABIT,
     CHECK_METADATA,
     CHECK_RUNS_OFF_END,
     CHECK_BRANCH_TARGET,
@@ -26,6 +27,7 @@ typedef struct Fault {
     uint32_t cause; /* the step that the note is at, or NOWHERE */
     uint32_t rule;
     size_t message, note, fix;
+    bool is_habit; /* a compiler would avoid it, but the hardware may not need that */
 } Fault;
 
 /* A set of the rulebook's hazard rows. */
@@ -34,7 +36,7 @@ typedef Bits Rows;
 /* What the rules make of all steps that have the same groups and places. */
 typedef struct Kind {
     Rows as_first, as_second, resolves, wakes;
-    uint16_t joins, drains, overwrites; /* sets of the rulebook's queues */
+    uint16_t joins, drains; /* sets of the rulebook's queues */
 } Kind;
 
 /* The rows and queues that hold for one target. */

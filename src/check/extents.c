@@ -49,8 +49,28 @@ static Extents list_starts(Job *job, const CodeObject *object) {
     return starts;
 }
 
+/* By section, then by word. */
+static bool **find_relocated(Job *job, const ElfFile *file) {
+    bool **relocated = NEW(job, bool *, file->section_count);
+    for (const ElfSection *section = file->sections; section < file->sections + file->section_count; section++) {
+        if (file->type != ET_REL || !holds_relocations(section) || section->info >= file->section_count ||
+            !is_code(&file->sections[section->info]))
+            continue;
+        uint64_t size = file->sections[section->info].size;
+        if (!relocated[section->info])
+            relocated[section->info] = NEW(job, bool, size / 4 + 1);
+        ElfRelocations relocations = read_relocations(job, file, section);
+        EACH (relocation, relocations)
+            if (relocation->offset < size)
+                relocated[section->info][relocation->offset / 4] = true;
+        job_free(job, relocations.items);
+    }
+    return relocated;
+}
+
 Extents find_extents(Job *job, const CodeObject *object, const char *pattern) {
     Extents extents = list_starts(job, object);
+    bool **relocated = find_relocated(job, &object->elf);
     Buffer scratch = {0};
     size_t kept = 0;
     for (size_t i = 0, next; i < extents.count; i = next) {
@@ -62,6 +82,7 @@ Extents find_extents(Job *job, const CodeObject *object, const char *pattern) {
             chosen = chosen || name_matches(job, &scratch, pattern, extents.items[next].name);
         const Extent *after =
             next < extents.count && extents.items[next].section == extent.section ? &extents.items[next] : NULL;
+        extent.relocated = relocated[extent.section];
         extent.end = after ? after->start : object->elf.sections[extent.section].size;
         extent.may_run_on =
             after && !after->kernel && *after->name && !(extent.size && extent.size < extent.end - extent.start);

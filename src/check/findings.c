@@ -159,6 +159,8 @@ static void add_place(Json *json, const gfxmc_diagnostic *diagnostic) {
         json_unsigned(json, "line", diagnostic->line);
         json_unsigned(json, "column", diagnostic->column);
     }
+    if (diagnostic->source_line)
+        json_string(json, "text", diagnostic->source_line, diagnostic->source_line_size);
 }
 
 static void add_json(Courier *courier, const gfxmc_finding *finding) {

@@ -33,7 +33,7 @@ static void check_target(Checker *checker, uint32_t index) {
     const Extent *extent = checker->extent;
     uint32_t inside = step_at(routine, site->target);
     uint64_t section_size = checker->object->elf.sections[extent->section].size;
-    Fault fault = {index, inside, CHECK_BRANCH_TARGET, 0, 0, 0};
+    Fault fault = {.step = index, inside, CHECK_BRANCH_TARGET};
     if (inside != NOWHERE) {
         fault.message = add_text(checker, "this branch goes into the middle of an instruction");
         fault.note = add_text(checker, "it lands %" PRId64 " bytes into this one",

@@ -6,7 +6,6 @@ enum { STEPS_FOLLOWED = 96 };
 /* The low 32 bits of a register. An address counts from the start of the routine. */
 typedef struct Known {
     bool is_known, is_address;
-    bool has_moved; /* an address that a relocation has yet to move is not the true one */
     uint32_t value;
 } Known;
 
@@ -46,20 +45,22 @@ static Known source_of(Search *search, uint32_t step, OperandRole role) {
         if (operand->role == role && operand->kind == GFXMC_SGPR)
             return register_before(search, step, (unsigned)operand->value);
         if (operand->role == role && (operand->kind == GFXMC_CONSTANT || operand->kind == GFXMC_LITERAL))
-            return (Known){.is_known = true, .value = (uint32_t)operand->value};
+            return (Known){.is_known = operand->kind == GFXMC_CONSTANT ||
+                                       !is_relocated(search->routine, search->routine->sites.items[step].offset + 4),
+                           .value = (uint32_t)operand->value};
     }
     return (Known){0};
 }
 
 static Known next_address(const Routine *routine, uint32_t step) {
-    return (Known){true, true, false,
+    return (Known){true, true,
                    step + 1 < routine->sites.count ? routine->sites.items[step + 1].offset
                                                    : (uint32_t)routine->code.size};
 }
 
 static Known sum(Known a, Known b) {
     return (Known){a.is_known && b.is_known && !(a.is_address && b.is_address), a.is_address || b.is_address,
-                   a.has_moved || b.has_moved || (a.is_address ? b.value : a.value), a.value + b.value};
+                   a.value + b.value};
 }
 
 static Known negated(Known a) {
@@ -86,5 +87,5 @@ bool follow_long_branch(const Routine *routine, uint32_t step, int64_t *target) 
     if (in_group(&routine->steps.items[step], GROUP_ADD_PC))
         address = sum(next_address(routine, step), address);
     *target = (int32_t)address.value;
-    return address.is_known && address.is_address && address.has_moved;
+    return address.is_known && address.is_address;
 }

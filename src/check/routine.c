@@ -72,7 +72,7 @@ static void read_steps(Job *job, Routine *routine) {
             site->flow = (uint8_t)gfxmc_control_flow(&instruction);
         }
         uint64_t target;
-        if (site->flow != GFXMC_FLOW_NEXT && site->flow != GFXMC_FLOW_END &&
+        if (site->flow != GFXMC_FLOW_NEXT && site->flow != GFXMC_FLOW_END && !is_relocated(routine, offset) &&
             gfxmc_branch_target(&instruction, offset, &target)) {
             site->has_target = true;
             site->target = (int64_t)target;
@@ -161,6 +161,7 @@ static void search_from(Job *job, Routine *routine, uint32_t root) {
     }
 }
 
+/* Up to `guessing_limit`, any block may be where a jump through a register goes. */
 static void order_blocks(Job *job, Routine *routine, uint64_t guessing_limit) {
     BasicBlock *blocks = routine->blocks.items;
     routine->order.count = 0;
@@ -197,11 +198,12 @@ static void list_predecessors(Job *job, Routine *routine) {
             }
 }
 
-void read_routine(Job *job, Routine *routine, const gfxmc_code *code, uint64_t size) {
+void read_routine(Job *job, Routine *routine, const gfxmc_code *code, const Extent *extent) {
+    routine->relocated = extent->relocated ? extent->relocated + extent->start / 4 : NULL;
     routine->code = *code;
     read_steps(job, routine);
     bool has_unknown = mark_block_starts(routine);
     cut_blocks(job, routine);
-    order_blocks(job, routine, !has_unknown ? 0 : size ? size : code->size);
+    order_blocks(job, routine, !has_unknown ? 0 : extent->size ? extent->size : code->size);
     list_predecessors(job, routine);
 }

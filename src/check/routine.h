@@ -14,10 +14,11 @@ typedef struct Extent {
     const char *name;
     const Kernel *kernel; /* or NULL */
     uint32_t section;
-    uint64_t start, end; /* in the section */
-    uint64_t size;       /* that its symbol declares, or 0 */
-    bool is_named;       /* it is a kernel or function, and not just the start of a section */
-    bool may_run_on;     /* into the function after it */
+    uint64_t start, end;   /* in the section */
+    uint64_t size;         /* that its symbol declares, or 0 */
+    const bool *relocated; /* by word of the section: the linker has yet to fill it in. May be NULL */
+    bool is_named;         /* it is a kernel or function, and not just the start of a section */
+    bool may_run_on;       /* into the function after it */
 } Extent;
 
 typedef ARRAY(Extent) Extents;
@@ -51,6 +52,7 @@ typedef struct BasicBlock {
 /* Starts zeroed. Reading another routine into it uses its memory again. */
 typedef struct Routine {
     gfxmc_code code;
+    const bool *relocated; /* by word, or NULL */
     ARRAY(Step) steps;
     ARRAY(Site) sites; /* by step */
     ARRAY(Access) accesses;
@@ -60,8 +62,8 @@ typedef struct Routine {
     ARRAY(uint32_t) stack;
 } Routine;
 
-/* Code that only a jump through a register can reach is looked for in the first `size` bytes, or in all if it is 0. */
-void read_routine(Job *job, Routine *routine, const gfxmc_code *code, uint64_t size);
+/* Only the extent's `size` and `relocated` count, so it may be all zero. */
+void read_routine(Job *job, Routine *routine, const gfxmc_code *code, const Extent *extent);
 
 /* The step that holds the byte at `offset`, or NOWHERE. */
 uint32_t step_at(const Routine *routine, int64_t offset);
@@ -74,6 +76,10 @@ char *print_step(const Routine *routine, uint32_t step, char out[GFXMC_MAX_TEXT]
 
 /* Where a jump or call through a register goes, if the code before it builds the address from the PC. */
 bool follow_long_branch(const Routine *routine, uint32_t step, int64_t *target);
+
+static inline bool is_relocated(const Routine *routine, size_t offset) {
+    return routine->relocated && routine->relocated[offset / 4];
+}
 
 static inline const Site *last_site(const Routine *routine, const BasicBlock *block) {
     return &routine->sites.items[block->end - 1];

@@ -34,7 +34,6 @@ static Kind kind_of(const Rulebook *rules, const Step *step) {
     }
     for (unsigned i = 0; i < rules->queue_count; i++) {
         kind.joins |= passes_test(&rules->queues[i]->member.test, step->groups) << i;
-        kind.overwrites |= meets_test(&rules->queues[i]->overwriters, step->groups) << i;
         kind.drains |= meets_test(&rules->queues[i]->until, step->groups) << i;
     }
     return kind;

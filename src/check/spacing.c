@@ -9,6 +9,7 @@ typedef struct Trail {
     Rows open, dormant;
     uint32_t block, step;  /* it has looked at everything from `step` on */
     unsigned distances[2]; /* in wait states, and in vector instructions */
+    unsigned matrix_time;  /* the least time from the start of the nearest matrix instruction on the trail, or 0 */
 } Trail;
 
 typedef struct Visit {
@@ -21,6 +22,7 @@ typedef struct Shortage {
     const Access *culprit;
     uint32_t cause;
     unsigned wanted, found;
+    bool is_habit;
 } Shortage;
 
 typedef struct Spacing {
@@ -33,16 +35,30 @@ typedef struct Spacing {
     Shortage worst[2]; /* that no-ops make up, and that takes another fix */
 } Spacing;
 
+/* The time that a matrix instruction between the two takes up: each waits until the one before has had its passes. */
+static unsigned matrix_delay(const Trail *trail, const Step *step) {
+    return trail->matrix_time && in_group(step, GROUP_MFMA) ? trail->matrix_time + (2U << pass_rank(step)) - 1 : 0;
+}
+
+static bool is_worse(const Shortage *a, const Shortage *b) {
+    return !b->row || (a->is_habit != b->is_habit ? b->is_habit : a->wanted - a->found > b->wanted - b->found);
+}
+
 static void try_rows(Spacing *spacing, const Trail *trail, Rows rows) {
     const Checker *checker = spacing->checker;
     const Step *steps = checker->routine.steps.items;
     for (unsigned half = 0; half < 2; half++) {
         for (uint64_t left = rows.half[half]; left; left &= left - 1) {
             const HazardRow *row = checker->rules.rows[half * 64 + (unsigned)__builtin_ctzll(left)];
-            Shortage shortage = {row, NULL, trail->step, 0, trail->distances[!!(row->flags & HAZARD_IN_VALU)]};
-            Shortage *worst = &spacing->worst[row->fix || row->flags & HAZARD_IN_VALU];
+            Shortage shortage = {
+                .row = row, .cause = trail->step, .found = trail->distances[!!(row->flags & HAZARD_IN_VALU)]};
             shortage.wanted = distance_wanted(row, &steps[trail->step], &steps[spacing->second], &shortage.culprit);
-            if (shortage.wanted > shortage.found + (worst->wanted - worst->found))
+            if (shortage.wanted <= shortage.found)
+                continue;
+            shortage.is_habit =
+                row->flags & HAZARD_HABIT || matrix_delay(trail, &steps[trail->step]) >= shortage.wanted;
+            Shortage *worst = &spacing->worst[row->fix || row->flags & HAZARD_IN_VALU];
+            if (is_worse(&shortage, worst))
                 *worst = shortage;
         }
     }
@@ -90,7 +106,9 @@ static void follow(Spacing *spacing, Trail trail) {
         Rows rows = bits_without(bits_and(trail.open, kind->as_first), trail.dormant);
         if (bits_any(rows))
             try_rows(spacing, &trail, rows);
-        unsigned mended = spacing->mended.items[trail.step];
+        unsigned mended = spacing->mended.items[trail.step], delay = matrix_delay(&trail, step);
+        if (in_group(step, GROUP_MFMA))
+            trail.matrix_time = 1 + (delay > trail.distances[0] ? delay : trail.distances[0]);
         trail.open = bits_without(trail.open, kind->resolves);
         trail.dormant = bits_without(trail.dormant, kind->wakes);
         lengthen(&checker->rules, &trail, step->wait_states + mended, in_group(step, GROUP_VALU) + mended);
@@ -120,7 +138,7 @@ static void report_shortage(Spacing *spacing, const Shortage *shortage) {
     unsigned missing = shortage->wanted - shortage->found;
     RegisterName name = culprit ? name_registers(culprit->first, culprit->count) : (RegisterName){""};
     Fault fault = {spacing->second, shortage->cause, CHECK_FIRST_HAZARD + row->hazard,
-                   .fix = word_fix(checker, row, missing)};
+                   .fix = word_fix(checker, row, missing), .is_habit = shortage->is_habit};
     fault.message =
         add_text(checker, "%s%s%s", name.text, culprit ? ": " : "", isa_text + isa_hazards[row->hazard].meaning);
     fault.note =
@@ -137,7 +155,7 @@ static void search_before(Spacing *spacing, uint32_t block, uint32_t step, Rows 
     spacing->steps_left = STEPS_SEARCHED;
     spacing->trails.count = 0;
     memset(spacing->worst, 0, sizeof spacing->worst);
-    follow(spacing, (Trail){rows, spacing->checker->rules.dormant, block, step, {0, 0}});
+    follow(spacing, (Trail){rows, spacing->checker->rules.dormant, block, step, {0, 0}, 0});
     while (spacing->trails.count && spacing->steps_left)
         follow(spacing, spacing->trails.items[--spacing->trails.count]);
     for (int i = 0; i < 2; i++)

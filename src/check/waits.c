@@ -1,5 +1,6 @@
 /* Missing waits: which registers memory instructions may still hold, carried through the graph to a fixed point. */
 #include "check/checker.h"
+#include "check/conditions.h"
 
 /* Registers that a member of a queue has not written, or not read, yet. */
 typedef struct Hold {
@@ -7,13 +8,15 @@ typedef struct Hold {
     uint8_t queue, flags; /* as in an Access */
     int32_t issued;       /* on the queue's clock. Between blocks the clock stands at 0, so this is minus its age */
     uint32_t origin;      /* the step, or NOWHERE for the routine's caller */
+    Facts facts;          /* true on every path that it has come by */
 } Hold;
 
 typedef ARRAY(Hold) Holds; /* by key_of */
 
 typedef struct Entrance {
     size_t first, count; /* in Waits.saved */
-    bool is_stale;
+    Facts facts;
+    bool is_stale, is_reached;
 } Entrance;
 
 typedef struct Waits {
@@ -21,6 +24,9 @@ typedef struct Waits {
     bool follows_convention, reports;
     Holds holds, merged, saved;
     ARRAY(Entrance) entrances; /* by rank */
+    Conditions conditions;
+    Facts facts;      /* true on every path to here */
+    Facts some_facts; /* at least those of `facts` and of any hold */
     int32_t clocks[MAX_QUEUES];
     uint64_t held[REGISTER_COUNT / 64 + 1]; /* at least the registers of `holds` */
 } Waits;
@@ -30,7 +36,7 @@ typedef struct Need {
     unsigned counts[COUNTER_COUNT];
     Hold hold;            /* the youngest that stands in its way */
     const Access *access; /* NULL for a return */
-    bool is_needed;
+    bool is_needed, is_habit;
 } Need;
 
 static uint64_t key_of(const Hold *hold) {
@@ -102,27 +108,40 @@ static void release(Waits *waits, const unsigned counts[COUNTER_COUNT], unsigned
 
 /* ---- One instruction ---- */
 
+static bool is_saturated(const Waits *waits, const Hold *hold) {
+    return age_of(waits, hold) == waits->checker->rules.waits[queue_of(waits, hold)->counter]->most;
+}
+
+/* The hardware stalls rather than let a counter overflow, but compilers trust that only for some queues. */
 static void need_hold(const Waits *waits, Need *need, const Hold *hold, const Access *access) {
+    const Queue *queue = queue_of(waits, hold);
+    bool saturated = is_saturated(waits, hold);
+    if (saturated && queue->flags & QUEUE_STALLS)
+        return;
     if (!need->is_needed)
         for (unsigned i = 0; i < COUNTER_COUNT; i++)
             need->counts[i] = NO_WAIT;
-    unsigned counter = queue_of(waits, hold)->counter, age = age_of(waits, hold);
-    unsigned count = age - (age == waits->checker->rules.waits[counter]->most);
-    if (!need->is_needed || (count < need->counts[counter] && counter == queue_of(waits, &need->hold)->counter)) {
+    unsigned counter = queue->counter, count = age_of(waits, hold) - saturated;
+    bool is_habit = saturated || (hold->origin != NOWHERE &&
+                                  meets_test(&queue->habit, waits->checker->routine.steps.items[hold->origin].groups));
+    if (!need->is_needed || is_habit < need->is_habit ||
+        (is_habit == need->is_habit && count < need->counts[counter])) {
         need->hold = *hold;
         need->access = access;
+        need->is_habit = is_habit;
     }
     need->counts[counter] = count < need->counts[counter] ? count : need->counts[counter];
     need->is_needed = true;
 }
 
-static bool stands_in_way(const Hold *hold, const Access *access, const Kind *kind) {
+static bool stands_in_way(const Waits *waits, const Hold *hold, const Access *access, const Kind *kind) {
     if (hold->first >= access->first + access->count || access->first >= hold->first + hold->count ||
         ((hold->flags | access->flags) & HALVES) == HALVES)
         return false;
     if (hold->flags & GFXMC_WRITE && access->flags & GFXMC_READ)
         return true;
-    return access->flags & GFXMC_WRITE && !(kind->overwrites >> hold->queue & 1);
+    bool keeps_order = kind->joins >> hold->queue & 1 && queue_of(waits, hold)->flags & QUEUE_OVERWRITES;
+    return access->flags & GFXMC_WRITE && !keeps_order;
 }
 
 static bool is_return(const Waits *waits, uint32_t index) {
@@ -153,8 +172,8 @@ static size_t word_fix(Checker *checker, const Need *need) {
 static void report_need(Checker *checker, uint32_t step, const Need *need) {
     const Hold *hold = &need->hold;
     const Access *access = need->access;
-    Fault fault = {step, hold->origin == NOWHERE ? 0 : hold->origin, CHECK_MISSING_WAIT,
-                   .fix = word_fix(checker, need)};
+    Fault fault = {step, hold->origin == NOWHERE ? 0 : hold->origin, CHECK_MISSING_WAIT, .fix = word_fix(checker, need),
+                   .is_habit = need->is_habit};
     if (access) {
         unsigned first = hold->first > access->first ? hold->first : access->first;
         unsigned end = hold->first + hold->count < access->first + access->count ? hold->first + hold->count
@@ -165,7 +184,7 @@ static void report_need(Checker *checker, uint32_t step, const Need *need) {
                      is_load && access->flags & GFXMC_READ ? "read" : "overwritten",
                      is_load ? "a load into it may still be in flight" : "an earlier instruction may still need it");
     } else {
-        fault.message = add_text(checker, "the function returns while a load may still be in flight");
+        fault.message = add_text(checker, "the function returns while a memory instruction may still hold a register");
     }
     fault.note =
         add_text(checker, "%s",
@@ -182,16 +201,25 @@ static void wait_as_needed(Waits *waits, uint32_t index, const Step *step, const
     EACH_ACCESS(access, step)
     if (may_be_held(waits, access))
         EACH (hold, waits->holds)
-            if (stands_in_way(hold, access, kind))
+            if (stands_in_way(waits, hold, access, kind))
                 need_hold(waits, &need, hold, access);
     if (waits->follows_convention && is_return(waits, index))
         EACH (hold, waits->holds)
-            if (hold->flags & GFXMC_WRITE)
+            if (!(queue_of(waits, hold)->flags & QUEUE_REPLAY))
                 need_hold(waits, &need, hold, NULL);
     if (need.is_needed && waits->reports)
         report_need(waits->checker, index, &need);
     if (need.is_needed)
         release(waits, need.counts, 0);
+}
+
+static void forget(Waits *waits, Facts facts) {
+    if (!(waits->some_facts & facts))
+        return;
+    waits->some_facts &= ~facts;
+    waits->facts &= ~facts;
+    EACH (hold, waits->holds)
+        hold->facts &= ~facts;
 }
 
 static void run_step(Waits *waits, uint32_t index) {
@@ -212,8 +240,10 @@ static void run_step(Waits *waits, uint32_t index) {
         EACH_ACCESS(access, step)
         if (selects(selector, access))
             add_hold(waits, (Hold){access->first, access->count, queue, selector->modes | (access->flags & HALVES),
-                                   waits->clocks[queue], index});
+                                   waits->clocks[queue], index, waits->facts});
     }
+    if (waits->some_facts && step->places_written & PLACE_SGPR)
+        forget(waits, facts_upset(&waits->conditions, step));
 }
 
 /* ---- The graph ---- */
@@ -232,31 +262,48 @@ static void run_block(Waits *waits, uint32_t rank) {
     add_holds(waits->checker->job, &waits->holds, waits->saved.items + entrance->first, entrance->count);
     memset(waits->clocks, 0, sizeof waits->clocks);
     mark_all_held(waits);
+    waits->some_facts = waits->facts = entrance->facts;
+    EACH (hold, waits->holds)
+        waits->some_facts |= hold->facts;
     for (uint32_t i = block->first; i < block->end; i++)
         run_step(waits, i);
     EACH (hold, waits->holds)
         hold->issued = -(int32_t)age_of(waits, hold);
 }
 
-/* Where paths meet, a hold is as young as on any of them. Returns whether the entrance has changed. */
-static bool merge_into(Waits *waits, Entrance *entrance) {
+/* Returns whether `old` has changed. */
+static bool merge_hold(Hold *old, Hold hold) {
+    bool changed = old->issued < hold.issued || old->facts & ~hold.facts;
+    hold.facts &= old->facts;
+    *old = old->issued < hold.issued ? hold : *old;
+    old->facts = hold.facts;
+    return changed;
+}
+
+/* Follows an edge that proves `facts`. Where paths meet, a hold is as young as on any of them.
+ * Returns whether the entrance has changed. */
+static bool merge_into(Waits *waits, Entrance *entrance, Facts facts) {
     Job *job = waits->checker->job;
     Hold *old = waits->saved.items + entrance->first, *old_end = old + entrance->count;
-    bool changed = false;
+    bool changed = entrance->facts & ~(waits->facts | facts);
+    entrance->facts = (waits->facts | facts) & (entrance->is_reached ? entrance->facts : UINT64_MAX);
+    entrance->is_reached = true;
     waits->merged.count = 0;
-    EACH (hold, waits->holds) {
-        for (; old < old_end && key_of(old) < key_of(hold); old++)
+    EACH (item, waits->holds) {
+        Hold hold = *item;
+        if (hold.facts & opposite_facts(facts))
+            continue;
+        hold.facts |= facts;
+        for (; old < old_end && key_of(old) < key_of(&hold); old++)
             *ARRAY_ADD(job, &waits->merged) = *old;
-        bool is_known = old < old_end && key_of(old) == key_of(hold);
-        if (is_known && old->issued < hold->issued) {
-            *old = *hold;
-            changed = true;
-        }
-        *ARRAY_ADD(job, &waits->merged) = is_known ? *old++ : *hold;
+        bool is_known = old < old_end && key_of(old) == key_of(&hold);
+        changed |= is_known && merge_hold(old, hold);
+        *ARRAY_ADD(job, &waits->merged) = is_known ? *old++ : hold;
     }
     add_holds(job, &waits->merged, old, (size_t)(old_end - old));
     if (waits->merged.count > entrance->count) {
-        *entrance = (Entrance){waits->saved.count, waits->merged.count, true};
+        entrance->first = waits->saved.count;
+        entrance->count = waits->merged.count;
         add_holds(job, &waits->saved, waits->merged.items, waits->merged.count);
         changed = true;
     }
@@ -278,18 +325,18 @@ static bool follows_convention(const Waits *waits) {
     return checker->extent->is_named && !checker->extent->kernel && leaves;
 }
 
-static void enter_function(Waits *waits) {
+static void enter_routine(Waits *waits) {
     const Checker *checker = waits->checker;
-    waits->holds.count = 0;
-    for (unsigned i = 0; i < checker->rules.queue_count; i++) {
+    waits->facts = waits->holds.count = 0;
+    for (unsigned i = 0; i < checker->rules.queue_count && waits->follows_convention; i++) {
         const Queue *queue = checker->rules.queues[i];
         bool is_scalar = queue->member.selector.places == PLACE_SGPR;
         if (queue->flags & QUEUE_AT_ENTRY)
             add_hold(waits, (Hold){is_scalar ? REGISTER_SGPR : REGISTER_VECTOR,
                                    is_scalar ? REGISTER_VCC : REGISTER_COUNT - REGISTER_VECTOR, (uint8_t)i, GFXMC_WRITE,
-                                   0, NOWHERE});
+                                   0, NOWHERE, 0});
     }
-    merge_into(waits, &waits->entrances.items[checker->routine.blocks.items->rank]);
+    merge_into(waits, &waits->entrances.items[checker->routine.blocks.items->rank], 0);
 }
 
 /* Goes back to a loop's head as soon as it changes, so that what follows a loop runs when the loop has settled.
@@ -301,12 +348,18 @@ static void settle(Waits *waits) {
         if (!waits->entrances.items[rank].is_stale)
             continue;
         waits->entrances.items[rank].is_stale = false;
+        waits->entrances.items[rank].is_reached = true;
         run_block(waits, rank);
         const BasicBlock *block = &routine->blocks.items[routine->order.items[rank]];
-        for (int edge = last_site(routine, block)->flow == GFXMC_FLOW_CALL ? TAKEN : FALLS; edge <= TAKEN; edge++) {
-            uint32_t successor =
-                block->successors[edge] == NOWHERE ? NOWHERE : routine->blocks.items[block->successors[edge]].rank;
-            if (successor != NOWHERE && merge_into(waits, &waits->entrances.items[successor]) && successor < next)
+        Facts taken = waits->conditions.taken.items[routine->order.items[rank]];
+        for (int edge = TAKEN; edge >= FALLS; edge--) {
+            if (edge == FALLS && last_site(routine, block)->flow == GFXMC_FLOW_CALL)
+                waits->facts = waits->holds.count = 0;
+            if (block->successors[edge] == NOWHERE)
+                continue;
+            uint32_t successor = routine->blocks.items[block->successors[edge]].rank;
+            if (merge_into(waits, &waits->entrances.items[successor], edge == TAKEN ? taken : opposite_facts(taken)) &&
+                successor < next)
                 next = successor;
         }
     }
@@ -321,8 +374,8 @@ void check_waits(Checker *checker) {
     EACH (entrance, waits->entrances)
         entrance->is_stale = true;
     waits->follows_convention = follows_convention(waits);
-    if (waits->follows_convention)
-        enter_function(waits);
+    find_conditions(checker->job, &checker->routine, &waits->conditions);
+    enter_routine(waits);
     waits->reports = false;
     settle(waits);
     waits->reports = true;

@@ -40,7 +40,8 @@ enum {
     HAZARD_SAME_OPERATION = 1 << 3,  /* the instructions do the same thing */
     HAZARD_OTHER_OPERATION = 1 << 4, /* they do not */
     HAZARD_IN_VALU = 1 << 5,         /* the distance is in vector ALU instructions, not in wait states */
-    HAZARD_REPLAY = 1 << 6           /* only where a page fault may replay instructions */
+    HAZARD_REPLAY = 1 << 6,          /* only where a page fault may replay instructions */
+    HAZARD_HABIT = 1 << 7            /* compilers keep to it, but the manual does not ask for it */
 };
 
 /* A distance that never suffices: only `until` ends the hazard. */
@@ -57,11 +58,6 @@ typedef struct HazardRow {
     uint8_t distances[4]; /* by the passes of the first instruction: 2 or none, 4, 8 and 16 */
 } HazardRow;
 
-typedef struct HazardInfo {
-    Text name, meaning;
-    bool is_advice; /* only a warning */
-} HazardInfo;
-
 /* How a counter is waited for on some processors: by `field(N)` after the mnemonic, or else by a plain number. */
 typedef struct WaitSyntax {
     uint64_t processors;
@@ -71,16 +67,18 @@ typedef struct WaitSyntax {
 
 /* The bare words of a queue's row. */
 enum {
-    QUEUE_IN_ORDER = 1 << 0, /* its members finish in the order of their issue */
-    QUEUE_AT_ENTRY = 1 << 1, /* a caller may leave members in flight */
-    QUEUE_REPLAY = 1 << 2    /* only where a page fault may replay instructions */
+    QUEUE_IN_ORDER = 1 << 0,   /* its members finish in the order of their issue */
+    QUEUE_AT_ENTRY = 1 << 1,   /* a caller may leave members in flight */
+    QUEUE_REPLAY = 1 << 2,     /* only where a page fault may replay instructions */
+    QUEUE_OVERWRITES = 1 << 3, /* a member may write the registers that an earlier one still holds */
+    QUEUE_STALLS = 1 << 4      /* a member is done once the counter would be full without it */
 };
 
 /* Instructions that hold on to registers until a counter says that they are done. */
 typedef struct Queue {
     Party member;
-    GroupTest until;       /* an instruction that releases every member */
-    GroupTest overwriters; /* those that may write what a member holds, since they cannot overtake it */
+    GroupTest until; /* an instruction that releases every member */
+    GroupTest habit; /* members that compilers wait for, although it may not be needed */
     uint64_t processors;
     uint32_t counters; /* the set of those that release it */
     uint8_t counter;   /* the one to suggest */
@@ -89,7 +87,7 @@ typedef struct Queue {
 
 extern const Profile isa_profiles[];
 extern const uint16_t isa_places[REGISTER_COUNT]; /* the set of places that each register is in */
-extern const HazardInfo isa_hazards[HAZARD_COUNT];
+extern const Vocable isa_hazards[HAZARD_COUNT];
 extern const HazardRow isa_hazard_rows[HAZARD_ROW_COUNT];
 extern const WaitSyntax isa_wait_syntaxes[WAIT_SYNTAX_COUNT];
 extern const Queue isa_queues[QUEUE_COUNT];

@@ -173,7 +173,7 @@ static const char *party(const Line *line, int at) {
 
 /* The words that end a row. */
 typedef struct Tail {
-    const char *flags, *until, *past, *overwriters;
+    const char *flags, *until, *past, *habit;
     unsigned fix;
     Condition condition;
 } Tail;
@@ -188,8 +188,8 @@ static Tail read_tail(const Line *line, int first, const char *prefix) {
             tail.until = after(word, "until=");
         else if (after(word, "past="))
             tail.past = after(word, "past=");
-        else if (after(word, "overwrites"))
-            tail.overwriters = after(word, "overwrites=") ? after(word, "overwrites=") : line->words[0];
+        else if (after(word, "habit="))
+            tail.habit = after(word, "habit=");
         else if (!add_to_condition(&tail.condition, word))
             tail.flags = format("%s|%s_%s", tail.flags, prefix, constant_name(word));
     }
@@ -229,10 +229,9 @@ static void emit_hazard_rows(const Line *lines) {
         }
         hazards++;
     }
-    emit("};\nconst HazardInfo isa_hazards[] = {\n");
+    emit("};\nconst Vocable isa_hazards[] = {\n");
     EACH_STATEMENT (head, lines, "hazard")
-        emit("{%u,%u,%d},\n", intern_text(word_at(head, 1)), intern_text(quoted_at(head, head->count - 1)),
-             same(word_at(head, 2), "warning"));
+        emit("{%u,%u},\n", intern_text(word_at(head, 1)), intern_text(quoted_at(head, 2)));
     emit("};\n");
     emit_id("enum { HAZARD_COUNT = %d, HAZARD_ROW_COUNT = %d, MAX_HAZARD_ROWS = %d };\n", hazards, rows,
             MAX_ROWS_AT_ONCE);
@@ -254,7 +253,7 @@ static void emit_queues(const Line *lines) {
             ProcessorSet processors = to_processors(line, word_at(line, 3));
             count_for_processors(line, processors, counts, MAX_QUEUES);
             emit("{%s,%s,%s,%#" PRIx64 ",%#x,%u,%s},\n", party(line, 0), group_test(line, tail.until),
-                 group_test(line, tail.overwriters), processors, counters, group_named(line, names[0]), tail.flags);
+                 group_test(line, tail.habit), processors, counters, group_named(line, names[0]), tail.flags);
             queues++;
         }
     }

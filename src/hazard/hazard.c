@@ -40,9 +40,7 @@ unsigned distance_wanted(const HazardRow *row, const Step *first, const Step *se
     if (row->flags & (first->operation == second->operation ? HAZARD_OTHER_OPERATION : HAZARD_SAME_OPERATION) ||
         !registers_match(row, first, second, culprit))
         return 0;
-    return row->distances[in_group(first, GROUP_PASSES_16)  ? 3
-                          : in_group(first, GROUP_PASSES_8) ? 2
-                                                            : in_group(first, GROUP_PASSES_4)];
+    return row->distances[pass_rank(first)];
 }
 
 unsigned wait_states_needed(const gfxmc_target *target, const gfxmc_instruction *earlier, size_t count,

@@ -142,8 +142,11 @@ Step describe_step(const gfxmc_target *target, const gfxmc_instruction *instruct
                  .wait_states = 1};
     add_operands(&step, &view, vgpr_msb & UINT8_MAX, room);
     join(&step, GROUP_RETURNS, step.places_written);
+    join(&step, GROUP_SETS_EXEC, step.places_written & PLACE_EXEC && in_group(&step, GROUP_SALU));
     if (in_group(&step, GROUP_VALU)) {
         join(&step, GROUP_SCALAR_RESULT, step.places_written & PLACE_SGPR);
+        if (in_group(&step, GROUP_PACKED))
+            join(&step, GROUP_HIGH_SOURCE, modifier_value(&view, KEYWORD_OP_SEL_HI) & 1);
         if (in_group(&step, GROUP_ANY_FORMAT) && has_narrow_matrices(&view))
             halve_passes(&step);
     } else if (in_group(&step, GROUP_WAIT)) {

@@ -39,6 +39,11 @@ static inline bool in_group(const Step *step, InstructionGroup group) {
     return set_has(step->groups.half, group);
 }
 
+/* From 0 for a matrix instruction of 2 passes, or any other instruction, to 3 for one of 16. */
+static inline unsigned pass_rank(const Step *step) {
+    return in_group(step, GROUP_PASSES_16) ? 3 : in_group(step, GROUP_PASSES_8) ? 2 : in_group(step, GROUP_PASSES_4);
+}
+
 static inline bool passes_test(const GroupTest *test, Groups groups) {
     return !bits_any(bits_or(bits_without(test->all, groups), bits_and(test->none, groups))) &&
            (!bits_any(test->any) || bits_any(bits_and(test->any, groups)));
