@@ -131,7 +131,8 @@ typedef enum gfxmc_operand_kind {
     GFXMC_CONSTANT,  /* an inline constant; `value` holds its bits */
     GFXMC_LITERAL,   /* a constant that follows the instruction */
     GFXMC_IMMEDIATE, /* a field such as a branch offset or a wait count */
-    GFXMC_MODIFIER   /* a named field such as offset or glc */
+    GFXMC_MODIFIER,  /* a named field such as offset or glc */
+    GFXMC_ABSENT     /* a place that the text fills with `off` */
 } gfxmc_operand_kind;
 
 /* The bits of gfxmc_operand.flags. */
@@ -159,6 +160,25 @@ typedef struct gfxmc_operand {
 /* Lists the operands in the order of the text, then the implicit registers. Returns how many there are. */
 GFXMC_API size_t gfxmc_operands(const gfxmc_target *target, const gfxmc_instruction *instruction,
                                 gfxmc_operand out[GFXMC_MAX_OPERANDS]);
+
+/* ---- Building an instruction without text ---- */
+
+/* A mnemonic, on any processor. It changes between releases, and 0 is none. */
+typedef uint32_t gfxmc_opcode;
+
+/* Looks up a mnemonic, or gives 0. A suffix such as _e64 narrows the choice of form, as it does in text. */
+GFXMC_API gfxmc_opcode gfxmc_find_opcode(const char *mnemonic);
+
+/* Builds an instruction from operands as gfxmc_operands lists them, in the form that the assembler would choose.
+ * Implicit operands are ignored, and so are names, except a modifier's and "vaddr" on the parts of an image's address.
+ * A GFXMC_CONSTANT becomes a literal if it must. `error` may be NULL; its offset is an operand's index, or `count`. */
+GFXMC_API bool gfxmc_build(const gfxmc_target *target, gfxmc_opcode opcode, const gfxmc_operand *operands, size_t count,
+                           gfxmc_instruction *out, gfxmc_error *error);
+
+/* The same for `x :: y`. The first `x_count` of the `count` operands belong to `x`. */
+GFXMC_API bool gfxmc_build_dual(const gfxmc_target *target, gfxmc_opcode x, gfxmc_opcode y,
+                                const gfxmc_operand *operands, size_t x_count, size_t count, gfxmc_instruction *out,
+                                gfxmc_error *error);
 
 #ifdef __cplusplus
 }

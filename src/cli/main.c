@@ -20,6 +20,7 @@
     X(check)                       \
     /* about instructions */       \
     X(isa)                         \
+    X(lower)                       \
     /* in place of llvm-mc */      \
     X(mc)                          \
     /* in place of llvm-objdump */ \

@@ -140,6 +140,12 @@ static Constant encode_long_integer(uint64_t bits, Written written, bool roomy) 
 
 Constant encode_constant(const gfxmc_target *target, const Operand *operand, Written written, bool roomy) {
     Constants type = operand->constants;
+    if (UNLIKELY(written.is_bits)) {
+        written.is_real = type == CONSTANTS_F64;
+        bool may_be_inline = type == CONSTANTS_INT16 && !written.spelling && operand->kind == OPERAND_REGISTER;
+        if (may_be_inline && !written.marks && inline_code(target, type, written.bits))
+            return (Constant){CONSTANT_OK, inline_code(target, type, written.bits), 0};
+    }
     if (!is_64_bit(type))
         return encode_narrow(target, operand, written);
     if (written.marks && !written.is_real)

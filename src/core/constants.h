@@ -10,6 +10,7 @@ typedef struct Written {
     bool is_real;
     uint8_t marks;    /* GFXMC_NEG and GFXMC_ABS, to be applied to the value */
     uint8_t spelling; /* SPELT_LIT or SPELT_LIT64 */
+    bool is_bits;     /* not written at all, but as inline_value and literal_value give it */
 } Written;
 
 typedef enum ConstantStatus {

@@ -183,7 +183,7 @@ static bool place_constant(Draft *draft, const Layout *layout, const Operand *op
     if (UNLIKELY(token->at[0] == '-' && token->at[1] == '-') && operand->flags & OPTION_FLOAT)
         return refuse_with(draft, token,
                            "two minus signs could be a number or a negation; write neg(-x) or the number");
-    Written written = {(uint64_t)token->value, token->kind == TOKEN_REAL, 0, token->spelling};
+    Written written = {(uint64_t)token->value, token->kind == TOKEN_REAL, 0, token->spelling, token->is_bits};
     if (UNLIKELY(marks)) {
         bool applies_marks = operand->flags & OPTION_FLOAT && classes & CLASS_LITERAL && !operand->bits[MARK_NEG] &&
                              !(marks & GFXMC_SEXT) && (written.is_real || !is_64_bit(operand->constants));
@@ -247,7 +247,11 @@ static bool place_modifier(Draft *draft, const Operand *operand, const Token *to
         if (!operand->mask)
             return !refuse_with(draft, token, "this instruction has no bit for this flag, which is left out");
     }
-    if (operand->names) {
+    if (UNLIKELY(token->is_bits)) {
+        if (operand->names && operand->kind != OPERAND_HINT &&
+            !name_for(draft->target, operand->names, (unsigned)value))
+            return refuse(draft, PROBLEM_CHOICE, operand, token);
+    } else if (operand->names) {
         const char *name = token->end - (token->kind == TOKEN_NAME ? value : 0);
         if (is_table_of_choices(operand->names))
             value = find_choice(draft->target, operand->names, token->keyword, value);

@@ -49,6 +49,14 @@ static inline const SuffixText *suffix_text(Suffix suffix) {
 /* The mnemonic in a word of either case, with any suffix taken off. */
 const Mnemonic *look_up_mnemonic(const char *word, size_t size, Suffix *suffix);
 
+/* A gfxmc_opcode is 1 more than its mnemonic's slot, with the suffix above that. */
+enum { OPCODE_SUFFIX_SHIFT = 16 };
+
+static inline const Mnemonic *mnemonic_of(gfxmc_opcode opcode) {
+    unsigned slot = (opcode & UINT16_MAX) - 1;
+    return slot < MNEMONIC_SLOTS && opcode >> OPCODE_SUFFIX_SHIFT < SUFFIX_COUNT ? &isa_mnemonics[slot] : NULL;
+}
+
 /* The flags in the value of a temporal hint's name, and the scope that they speak of. */
 enum { NEEDS_SYSTEM_SCOPE = 0x10, BARS_SYSTEM_SCOPE = 0x20, SYSTEM_SCOPE = 3 };
 

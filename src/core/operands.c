@@ -62,6 +62,8 @@ static void list_register(Listing *listing, const View *view, const Operand *ope
         list(listing, name, (gfxmc_operand_kind)(reg.code / 256), aligned_code(reg, class) % 256, reg.count, flags);
     else if (class != CLASS_OFF)
         list(listing, name, GFXMC_SPECIAL, reg.code, reg.count, flags);
+    else
+        list(listing, name, GFXMC_ABSENT, 0, 0, flags & GFXMC_IMPLICIT);
 }
 
 static void list_operand(Listing *listing, const View *view, unsigned index) {
@@ -81,7 +83,7 @@ static void list_operand(Listing *listing, const View *view, unsigned index) {
     } else if (operand->kind == OPERAND_LITERAL) {
         list(listing, name, GFXMC_LITERAL, (int64_t)read_literal(view), literal_size(view) / 4, GFXMC_READ);
     } else if (!operand->keyword || read_field(operand, words) != operand->fallback ||
-               operand->flags & OPTION_REQUIRED) {
+               operand->flags & (OPTION_REQUIRED | OPTION_ALWAYS)) {
         list(listing, name, operand->keyword ? GFXMC_MODIFIER : GFXMC_IMMEDIATE, read_number(operand, words), 0, 0);
     }
 }

@@ -205,18 +205,8 @@ static bool flip_bits(Parser *parser, const Operands *operands, gfxmc_instructio
     return true;
 }
 
-bool parse_instruction(Parser *parser, gfxmc_instruction *out) {
-    Operands halves[2];
-    Attempt attempt = {.halves = halves, .count = 1};
-    if (!read_half(parser, &halves[0]))
-        return false;
-    if (UNLIKELY(*parser->at == ':')) {
-        parser->at = skip_blanks(parser->at + 2);
-        if (!read_half(parser, &halves[attempt.count++]))
-            return false;
-        if (*parser->at == ':')
-            return fail_at(parser, parser->at, "a dual instruction has only two halves");
-    }
+bool choose_form(Parser *parser, const Operands *halves, unsigned count, gfxmc_instruction *out) {
+    Attempt attempt = {.halves = halves, .count = count};
     const Operands *last = &halves[attempt.count - 1];
     Draft draft;
     draft.target = parser->target;
@@ -240,6 +230,21 @@ bool parse_instruction(Parser *parser, gfxmc_instruction *out) {
             return fail_with(parser, draft.problem);
     }
     return explain_failure(parser, &draft, &attempt);
+}
+
+bool parse_instruction(Parser *parser, gfxmc_instruction *out) {
+    Operands halves[2];
+    unsigned count = 1;
+    if (!read_half(parser, &halves[0]))
+        return false;
+    if (UNLIKELY(*parser->at == ':')) {
+        parser->at = skip_blanks(parser->at + 2);
+        if (!read_half(parser, &halves[count++]))
+            return false;
+        if (*parser->at == ':')
+            return fail_at(parser, parser->at, "a dual instruction has only two halves");
+    }
+    return choose_form(parser, halves, count, out);
 }
 
 bool gfxmc_parse(const gfxmc_target *target, const char *text, gfxmc_instruction *out, gfxmc_error *error) {

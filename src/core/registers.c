@@ -125,6 +125,24 @@ bool name_register(Parser *parser, const Word *word, Span name, Token *token) {
     return true;
 }
 
+bool register_from_code(Parser *parser, Token *token, gfxmc_operand_kind kind, int64_t first, unsigned count) {
+    if (first < 0 || first > UINT8_MAX)
+        return fail_at(parser, token->at, "a register's number is from 0 to 255");
+    if (kind == GFXMC_VGPR || kind == GFXMC_AGPR)
+        return number_register(parser, token, (File)kind, first, count);
+    const Code(*codes)[CODE_COUNT] = isa_codes[generation_of(parser->target)];
+    if (codes[0][first].class == CLASS_SGPR)
+        return first < CODE_VCC ? number_register(parser, token, FILE_SGPR, first, count)
+                                : number_register(parser, token, FILE_TTMP,
+                                                  first - target_property(parser->target, PROPERTY_FIRST_TTMP), count);
+    token->kind = TOKEN_REGISTER;
+    token->value = first;
+    token->class = codes[count > 1][first].class;
+    token->count = (uint8_t)count;
+    return (token->class & ~(CLASS_INLINE | CLASS_LITERAL) && (count <= 2 || token->class == CLASS_NULL)) ||
+           fail_at(parser, token->at, "this processor has no register with this number and size");
+}
+
 static bool read_listed_register(Parser *parser, Token *token) {
     Span name = peek_name(parser);
     *token = (Token){.at = name.at};

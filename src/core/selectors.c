@@ -4,7 +4,14 @@
 #include "core/notation.h"
 
 static bool read_name_or_number(Parser *parser, NameTable table, const char *what, int64_t most, int64_t *out) {
-    return name_follows(parser, table) ? read_name(parser, table, out) : read_bounded(parser, what, 0, most, out);
+    if (name_follows(parser, table))
+        return read_name(parser, table, out);
+    const char *at = skip_blanks(parser->at);
+    if (read_bounded(parser, what, 0, most, out))
+        return true;
+    if (parser->problem.kind == PROBLEM_PLAIN && char_is(*at, CHAR_NAME_START))
+        parser->problem = (Problem){PROBLEM_UNKNOWN_NAME, at, .least = table};
+    return false;
 }
 
 static char *emit_name_or_number(const gfxmc_target *target, char *out, NameTable table, unsigned value) {

@@ -27,6 +27,7 @@ typedef struct Token {
     uint8_t marks;    /* GFXMC_NEG and the like */
     uint8_t spelling; /* SPELT_LIT or SPELT_LIT64 */
     uint8_t keyword;
+    bool is_bits; /* it was not written: `value` is a modifier's field, or a constant in the operand's own type */
 } Token;
 
 typedef struct Operands {
@@ -43,11 +44,15 @@ typedef struct Operands {
 /* Reads up to the end of the statement, or to `::`. The first candidate form says which notations to expect. */
 bool read_operands(Parser *parser, Operands *operands);
 
+/* parse.c: takes the first form that fits the operands of one instruction, or of the two halves of a dual one. */
+bool choose_form(Parser *parser, const Operands *halves, unsigned count, gfxmc_instruction *out);
+
 /* registers.c */
 typedef enum Found { NOT_FOUND, FOUND, FOUND_WRONG } Found;
 
 /* v1, s[2:3], v0.l, ttmp4, [s0,s1] or a named register; NOT_FOUND leaves the parser where it was. */
 Found read_register_token(Parser *parser, Token *token);
+bool register_from_code(Parser *parser, Token *token, gfxmc_operand_kind kind, int64_t first, unsigned count);
 bool name_register(Parser *parser, const Word *word, Span name, Token *token);
 
 /* modifiers.c: the parser stands after the keyword. */

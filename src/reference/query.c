@@ -20,10 +20,7 @@ typedef struct Inquiry {
 typedef ARRAY(const Mnemonic *) Mnemonics;
 
 static const Mnemonic *mnemonic_named(const char *name) {
-    char padded[LONGEST_WORD + 8] = {0};
-    size_t size = strlen(name);
-    Suffix suffix;
-    return size <= LONGEST_WORD ? look_up_mnemonic(memcpy(padded, name, size), size, &suffix) : NULL;
+    return mnemonic_of(gfxmc_find_opcode(name));
 }
 
 bool gfxmc_isa_has(const gfxmc_target *target, const char *mnemonic) {
