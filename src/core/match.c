@@ -74,8 +74,9 @@ static bool place_vector_details(Draft *draft, const Operand *operand, const Tok
     if (!(operand->flags & OPTION_HALVES) != !(token->marks & HALF_MARKS))
         return refuse(draft, PROBLEM_HALF, operand, token);
     if (operand->flags & OPTION_LOW128 && *code >= CODE_VGPR + 128)
-        return refuse_with(draft, token,
-                           "a short form reaches only v0 to v127 with a 16-bit operand; use the VOP3 form (_e64)");
+        return refuse_with(
+            draft, token,
+            "a short form reaches only v0 to v127 with a 16-bit operand; use the VOP3 form (_e64 or _e64_dpp)");
     if (operand->flags & OPTION_ODD_ONE_OUT &&
         *code % 2 == bit_at(draft->instruction->words, operand->bits[MARK_OPPOSITE]))
         return refuse_with(draft, token, "of the two halves' destinations, one must be even and the other odd");

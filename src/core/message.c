@@ -54,12 +54,36 @@ static unsigned edit_distance(const char *a, size_t a_size, const char *b, size_
     return rows[a_size % 3][b_size];
 }
 
-void consider_name(Suggestions *suggestions, const char *name) {
-    size_t size = strlen(name);
-    unsigned limit = suggestions->count ? suggestions->distance : least((unsigned)(suggestions->size + 3) / 4, 3);
+static unsigned limit_of(const Suggestions *suggestions) {
+    return suggestions->count || suggestions->distance ? suggestions->distance : least((unsigned)(suggestions->size + 3) / 4, 3);
+}
+
+static uint64_t letter_bit(char c) {
+    return 1ULL << ((c & 31) | (c & 64) >> 1);
+}
+
+/* Each letter that the word has nowhere costs an edit. */
+bool may_be_near(Suggestions *suggestions, const char *name, size_t size) {
+    unsigned limit = limit_of(suggestions), strangers = 0;
     if (size > LONGEST_NAME || size > suggestions->size + limit || suggestions->size > size + limit)
+        return false;
+    if (!suggestions->letters)
+        for (size_t i = 0; i < suggestions->size; i++)
+            suggestions->letters |= letter_bit(suggestions->word[i]);
+    for (size_t i = 0; i < size && strangers <= limit; i++)
+        strangers += !(suggestions->letters & letter_bit(name[i]));
+    return strangers + (suggestions->size > size ? suggestions->size - size : 0) <= limit;
+}
+
+void consider_name(Suggestions *suggestions, const char *name) {
+    size_t size = strlen(name), shared = 0;
+    if (!may_be_near(suggestions, name, size))
         return;
-    unsigned distance = edit_distance(suggestions->word, suggestions->size, name, size, limit);
+    while (shared < size && shared < suggestions->size && suggestions->word[shared] == name[shared])
+        shared++;
+    unsigned limit = limit_of(suggestions);
+    unsigned distance =
+        edit_distance(suggestions->word + shared, suggestions->size - shared, name + shared, size - shared, limit);
     if (distance > limit)
         return;
     if (distance < limit)

@@ -29,8 +29,12 @@ typedef struct Suggestions {
     const char *word;
     size_t size;
     const char *names[MAX_SUGGESTIONS];
-    unsigned count, distance;
+    unsigned count, distance; /* set `distance` for a limit of your own */
+    uint64_t letters; /* of the word, once they are needed */
 } Suggestions;
+
+/* A quick test that no near name fails. */
+bool may_be_near(Suggestions *suggestions, const char *name, size_t size);
 
 void consider_name(Suggestions *suggestions, const char *name);
 

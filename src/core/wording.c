@@ -8,7 +8,7 @@
 ProcessorSet processors_meeting(unsigned generations, unsigned condition) {
     Condition wanted = isa_conditions[condition];
     bool needs_wave32 = set_has(wanted.needed, FEATURE_WAVEFRONTSIZE32);
-    for (unsigned feature = 0; feature < FEATURE_COUNT; feature++)
+    for (unsigned feature = 0; feature < FEATURE_COUNT && condition; feature++)
         if (isa_features[feature].is_mode)
             set_put(wanted.needed, feature, needs_wave32 && feature == FEATURE_WAVEFRONTSIZE32);
     ProcessorSet set = 0;
@@ -39,28 +39,32 @@ const Form *first_available(const gfxmc_target *target, const Mnemonic *mnemonic
 
 typedef struct Stretch {
     const char *first, *last;
+    unsigned length;
 } Stretch;
 
+/* A few are all named. Of many, neighbours in isa_processors make a stretch. Generic targets go without saying. */
 void say_processors(Message *message, ProcessorSet set) {
+    enum { FEW = 8 };
     Stretch stretches[PROCESSOR_COUNT];
     unsigned count = 0;
-    bool continues = false;
-    for (unsigned generation = 0; generation < GENERATION_COUNT; generation++) {
-        ProcessorSet members = processors_meeting(1U << generation, 0);
-        const char *name = isa_text + isa_generation_names[generation];
-        bool is_whole = (set & members) == members;
-        if (is_whole && continues)
-            stretches[count - 1].last = name;
-        else if (is_whole)
-            stretches[count++] = (Stretch){name, NULL};
-        continues = is_whole;
-        for (unsigned i = 0; i < PROCESSOR_COUNT && !is_whole; i++)
-            if ((set & members) >> i & 1 && !isa_processors[i].identity.generic_version)
-                stretches[count++] = (Stretch){isa_processors[i].identity.name, NULL};
+    bool continues = false, is_many = __builtin_popcountll(set) > FEW;
+    for (unsigned i = 0; i < PROCESSOR_COUNT; i++) {
+        const gfxmc_processor *processor = &isa_processors[i].identity;
+        if (processor->generic_version)
+            continue;
+        if (set >> i & 1 && !continues)
+            stretches[count++] = (Stretch){processor->name, NULL, 0};
+        if (set >> i & 1) {
+            stretches[count - 1].last = processor->name;
+            stretches[count - 1].length++;
+        }
+        continues = is_many && set >> i & 1;
     }
-    for (unsigned i = 0; i < count; i++)
-        say(message, "%s%s%s%s", list_separator(i, count, " and "), stretches[i].first, stretches[i].last ? " to " : "",
-            stretches[i].last ? stretches[i].last : "");
+    for (unsigned i = 0; i < count; i++) {
+        say(message, "%s%s", list_separator(i, count, " and "), stretches[i].first);
+        if (stretches[i].length > 1)
+            say(message, "%s%s", stretches[i].length > 2 ? " to " : ", ", stretches[i].last);
+    }
 }
 
 static void say_register_file(Message *message, const char *file, unsigned count, bool is_half) {
