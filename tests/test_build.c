@@ -83,6 +83,7 @@ static size_t check_refusals(void) {
            !is_refused("v_mov_b32", (gfxmc_operand[]){v1, v300}, 2, 1, "0 to 255") +
            !is_refused("v_sqrt_f64", (gfxmc_operand[]){odd, odd}, 2, 0, "aligned") +
            !is_refused("global_load_b32", NULL, 0, 0, "write global_load_dword") +
+           !is_refused("s_mov_b32_e64", (gfxmc_operand[]){s1, s2}, 2, 2, "no _e64 form") +
            !is_refused("v_nonsense", NULL, 0, 0, "no opcode") + 0U;
 }
 

@@ -28,7 +28,7 @@ gfxmc_opcode gfxmc_find_opcode(const char *mnemonic) {
     size_t size = strlen(mnemonic);
     Suffix suffix;
     const Mnemonic *found =
-        size <= LONGEST_WORD ? look_up_mnemonic(memcpy(padded, mnemonic, size), size, &suffix) : NULL;
+        size <= LONGEST_WORD ? look_up_mnemonic(memcpy(padded, mnemonic, size + 1), size, &suffix) : NULL;
     return found ? (gfxmc_opcode)(found - isa_mnemonics + 1) | suffix << OPCODE_SUFFIX_SHIFT : 0;
 }
 
@@ -130,7 +130,9 @@ static void describe_failure(Builder *builder, const gfxmc_opcode opcodes[2], si
     Places *places = builder->places;
     for (unsigned i = 0; i < 2; i++)
         if (mnemonic_of(opcodes[i]))
-            *emit_text(places->mnemonics[i], mnemonic_of(opcodes[i])->name) = 0;
+            memcpy(emit_text(places->mnemonics[i], mnemonic_of(opcodes[i])->name),
+                   suffix_text((Suffix)(opcodes[i] >> OPCODE_SUFFIX_SHIFT))->text,
+                   sizeof suffix_text(SUFFIX_NONE)->text);
     error->offset = count;
     for (size_t i = 0; i < count && i < GFXMC_MAX_OPERANDS; i++) {
         const gfxmc_operand *operand = &builder->operands[i];

@@ -18,7 +18,7 @@ typedef struct Telling {
 #define WORD(telling) quoted_size((telling)->word.size), (telling)->word.at
 
 static inline const char *mnemonic_name(const Telling *telling) {
-    return isa_text + telling->mnemonic->name;
+    return telling->mnemonic ? isa_text + telling->mnemonic->name : "this instruction";
 }
 
 static inline Suggestions suggestions_for(const Telling *telling) {

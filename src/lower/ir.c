@@ -283,7 +283,9 @@ static void read_ir_arguments(Body *body) {
         if (in_sgpr && !size)
             refuse_ir(reader, type.at,
                       "cannot lower an inreg argument of this type: use integers, floats and pointers");
-        IrValue *value = *ARRAY_ADD(reader->job, &body->function->arguments) = define_value(body, name);
+        IrValue *value = define_value(body, name);
+        value->earlier_argument = body->function->last_argument;
+        body->function->last_argument = value;
         value->in_sgpr = in_sgpr && is_among(type, "i32 ");
         value->sgpr = sgprs;
         sgprs += in_sgpr ? size : 0;

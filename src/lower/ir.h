@@ -18,6 +18,7 @@ typedef struct IrValue {
     size_t last_use; /* one past the index of the last operation that reads it, or 0 */
     unsigned sgpr;   /* an argument's counts from the first that holds one */
     bool in_sgpr;
+    struct IrValue *earlier_argument;
 } IrValue;
 
 typedef enum IrKind { IR_SETREG, IR_GETREG, IR_ASM, IR_RETURN, IR_RETURN_VALUE } IrKind;
@@ -35,7 +36,7 @@ typedef struct IrOperation {
 typedef struct IrFunction {
     Span name;
     bool is_local, is_entry, is_kernel;
-    ARRAY(IrValue *) arguments;
+    IrValue *last_argument;
     ARRAY(IrOperation) operations;
 } IrFunction;
 

@@ -5,7 +5,6 @@
 #include "core/names.h"
 #include "core/tokens.h"
 #include "lower/ir.h"
-#include "support/each.h"
 
 /* A callable function may use the SGPRs below its return address. Unless scratch is architected, the first hold the
  * scratch descriptor and the kernel's own inputs. */
@@ -143,16 +142,15 @@ static void lower_function(Lowering *lowering, const IrFunction *function, size_
         target_property(lowering->target, function->is_entry ? PROPERTY_ADDRESSABLE_SGPRS : PROPERTY_RETURN_ADDRESS);
     lowering->code.count = 0;
     memset(lowering->busy_until, 0, sizeof lowering->busy_until);
-    EACH (argument, function->arguments)
-        if ((*argument)->last_use)
-            assign_sgpr(lowering, *argument, lowering->first_sgpr + (*argument)->sgpr);
+    for (IrValue *argument = function->last_argument; argument; argument = argument->earlier_argument)
+        if (argument->last_use)
+            assign_sgpr(lowering, argument, lowering->first_sgpr + argument->sgpr);
     put_prologue(lowering, function);
     for (size_t i = 0; i < function->operations.count; i++)
         put_operation(lowering, function, i);
     buffer_format(job, &lowering->text, ".Lfunc_end%zu:\n\t.size\t%s%s%s, .Lfunc_end%zu-%s%s%s\n", number, quote, name,
                   quote, number, quote, name, quote);
     job_free(job, function->operations.items);
-    job_free(job, (void *)function->arguments.items);
 }
 
 /* ---- Requests ---- */

@@ -147,8 +147,8 @@ const char *processors_phrase(Job *job, ProcessorSet set) {
 }
 
 void add_once(Job *job, Phrases *phrases, const char *text) {
-    EACH (known, *phrases)
-        if (strcmp(*known, text) == 0)
+    for (size_t i = 0; i < phrases->count; i++)
+        if (strcmp(phrases->items[i], text) == 0)
             return;
     *ARRAY_ADD(job, phrases) = text;
 }

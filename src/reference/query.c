@@ -17,7 +17,10 @@ typedef struct Inquiry {
     const char **names; /* in lower case */
 } Inquiry;
 
-typedef ARRAY(const Mnemonic *) Mnemonics;
+typedef struct Mnemonics {
+    const Mnemonic **items;
+    size_t count;
+} Mnemonics;
 
 static const Mnemonic *mnemonic_named(const char *name) {
     return mnemonic_of(gfxmc_find_opcode(name));
@@ -46,12 +49,11 @@ static int compare_mnemonics(const void *a, const void *b) {
 }
 
 static Mnemonics all_mnemonics(Job *job) {
-    Mnemonics all = {0};
+    Mnemonics all = {NEW(job, const Mnemonic *, MNEMONIC_SLOTS), 0};
     for (const Mnemonic *each = isa_mnemonics; each < isa_mnemonics + MNEMONIC_SLOTS; each++)
         if (each->name)
-            *ARRAY_ADD(job, &all) = each;
-    if (all.items)
-        qsort((void *)all.items, all.count, sizeof(const Mnemonic *), compare_mnemonics);
+            all.items[all.count++] = each;
+    qsort((void *)all.items, all.count, sizeof(const Mnemonic *), compare_mnemonics);
     return all;
 }
 
