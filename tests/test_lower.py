@@ -5,7 +5,7 @@ import re
 
 from harness import Case, needs
 
-PROCESSORS = "gfx600 gfx700 gfx803 gfx900 gfx90a gfx942 gfx1010 gfx1030 gfx1100 gfx1201 gfx1250".split()
+PROCESSORS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx90a", "gfx942", "gfx1010", "gfx1030", "gfx1100", "gfx1201", "gfx1250"]
 FENCE = 'call void asm sideeffect "", ""()'
 
 

@@ -55,7 +55,8 @@ static unsigned edit_distance(const char *a, size_t a_size, const char *b, size_
 }
 
 static unsigned limit_of(const Suggestions *suggestions) {
-    return suggestions->count || suggestions->distance ? suggestions->distance : least((unsigned)(suggestions->size + 3) / 4, 3);
+    return suggestions->count || suggestions->distance ? suggestions->distance
+                                                       : least((unsigned)(suggestions->size + 3) / 4, 3);
 }
 
 static uint64_t letter_bit(char c) {

@@ -30,7 +30,7 @@ typedef struct Suggestions {
     size_t size;
     const char *names[MAX_SUGGESTIONS];
     unsigned count, distance; /* set `distance` for a limit of your own */
-    uint64_t letters; /* of the word, once they are needed */
+    uint64_t letters;         /* of the word, once they are needed */
 } Suggestions;
 
 /* A quick test that no near name fails. */

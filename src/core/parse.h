@@ -44,6 +44,6 @@ typedef struct Parser {
 bool parse_instruction(Parser *parser, gfxmc_instruction *out);
 
 /* Words `parser->problem`. PROBLEM_REPORTED has no message: the expression reader has given it. */
-void describe_problem(const Parser *parser, char message[GFXMC_MAX_MESSAGE]);
+void describe_problem(const Parser *parser, char text[GFXMC_MAX_MESSAGE]);
 
 #endif
