@@ -20,9 +20,13 @@ _LEGAL = "A legal instruction refused"
 # kind, what was given, and what LLVM and gfxmc say to it
 _KNOWN = [
     ("A number that does not fit its field", "", "", _INTEGER_FIELD),
+    ("A number that does not fit its field", r"s_setreg_imm32_b32 .*\d[.e]\d", "", "^s_"),
+    ("A literal with no room", "", r"^v_.*lit(64)?\(", "refused|needs a literal"),
+    ("A broken rule let through", "v_dual_dot2acc_f32_bf16", "::", "bank"),
     ("A modifier that is dropped", r"sext\((?!v)|\|lit", "", ""),
     ("A constant that the hardware reads differently", "bf16", "", "the short form reads an inline real"),
     ("A constant that the hardware reads differently", r"f64.*lit\(\d\.\d", "", ""),
+    ("A constant that the hardware reads differently", r"^s_\w*f16 .*\d[.e]\d", "", ""),
     ("An operand that the hardware does not have", "lds_direct", "", "this processor has no register"),
     ("An operand that the hardware does not have", "", r"/\*Invalid register", "expected "),
     ("The high half of a register", "", "refused", r"\.h"),

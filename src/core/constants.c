@@ -98,6 +98,8 @@ static Constant encode_narrow(const gfxmc_target *target, const Operand *operand
     /* People write 1/(2 pi) with these digits; rounding them to bf16 would miss the inline constant by one. */
     const uint64_t short_inverse_tau = 0x3fc45f306725feed;
     Constants type = operand->constants;
+    if (type == CONSTANTS_INT32_F16 || type == CONSTANTS_INT16_F16)
+        type = written.is_real ? CONSTANTS_F16 : type == CONSTANTS_INT32_F16 ? CONSTANTS_INT32 : CONSTANTS_INT16;
     const FloatFormat *format = format_of(type);
     uint64_t bits = written.bits;
     if (written.is_real) {

@@ -31,7 +31,7 @@ static inline bool is_64_bit(Constants type) {
 }
 
 static inline bool is_16_bit(Constants type) {
-    return type == CONSTANTS_INT16 || type == CONSTANTS_F16 || type == CONSTANTS_BF16;
+    return type == CONSTANTS_INT16 || type == CONSTANTS_INT16_F16 || type == CONSTANTS_F16 || type == CONSTANTS_BF16;
 }
 
 /* `roomy` says that the form has room for a 64-bit literal. */

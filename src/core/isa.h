@@ -161,6 +161,8 @@ typedef enum Constants {
     CONSTANTS_PKF16,
     CONSTANTS_PKBF16,
     CONSTANTS_SPLAT,
+    CONSTANTS_INT32_F16, /* integers as in LLVM, which takes these f16 operands for integer ones; reals as f16 */
+    CONSTANTS_INT16_F16,
     CONSTANTS_INT64,
     CONSTANTS_F64
 } Constants;

@@ -49,7 +49,7 @@ static void put_operand_on_bus(Bus *bus, const View *view, const Operand *operan
         if (class == CLASS_LITERAL)
             put_on_bus(bus, CODE_LITERAL, reg.count > 1);
         else if (class & (SCALAR_REGISTERS | CLASS_STATUS) && !is_lane_number)
-            put_on_bus(bus, reg.code, class & CLASS_STATUS ? 0 : operand->flags & OPTION_UNWRITTEN ? 2 : reg.count);
+            put_on_bus(bus, reg.code, class & CLASS_STATUS ? 0 : !operand->mask ? 2 : reg.count);
     }
 }
 

@@ -64,7 +64,7 @@ static unsigned add_instruction(const Instruction *instruction, const Scope *sco
 }
 
 static unsigned add_layout(const Layout *layout, const Format *encoding, const Options *options, const Scope *scope) {
-    const char *suffix = option_value(options, "suffix", scope), *also = option_value(options, "also", scope);
+    const char *suffix = option_value(options, "suffix", scope);
     const char *half = option_value(options, "half", scope);
     suffix = constant_name(suffix ? suffix : "e32");
     Bits value = layout->value;
@@ -78,7 +78,7 @@ static unsigned add_layout(const Layout *layout, const Format *encoding, const O
         ".size=%d,.rules=%s,"
         ".flags=%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|%d*LAYOUT_BARE|%d*LAYOUT_SHADOWED|%s%s,.suffix="
         "SUFFIX_%s,.suffixes=1<"
-        "<SUFFIX_NONE|1<<SUFFIX_%s|1<<SUFFIX_%s,.format=%u}",
+        "<SUFFIX_NONE|1<<SUFFIX_%s,.format=%u}",
         bits, pool_add_numbers(&operand_list_pool, layout->operands, layout->operand_count), layout->operand_count,
         layout->positional_count, layout->written_count, layout->optional_count, encoding->size, layout->rules,
         layout->insists, layout->named, layout->branches, option_value(options, "echoed-bare", scope) != NULL,
@@ -86,7 +86,7 @@ static unsigned add_layout(const Layout *layout, const Format *encoding, const O
         option_value(options, "shown", scope) ? suffix
         : option_value(options, "gap", scope) ? "GAP"
                                               : "NONE",
-        suffix, also ? constant_name(also) : suffix, intern_text(encoding->title));
+        suffix, intern_text(encoding->title));
     return pool_add(&layout_pool, text, 1);
 }
 
@@ -95,7 +95,7 @@ static bool follow(const Recipe *recipe, Scope *scope) {
     if (!terms_hold(&recipe->clause.when, scope))
         return false;
     EACH_ITEM(const Option, option, recipe->clause.options)
-    if (!lists("-,suffix,also,shown,gap,echoed-bare,shadowed,base,half", option->key) &&
+    if (!lists("-,suffix,shown,gap,echoed-bare,shadowed,base,half", option->key) &&
         terms_hold(&option->when, scope) && !apply_attribute(scope, recipe->line, option->key))
         fail(recipe->line, "'%s' is no tag, trait or feature", option->key);
     return processors_meeting(&scope->condition) & processors_of(scope->generation);
