@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "asm/lex.h"
+#include "asm/recent_lines.h"
 #include "container/metadata_parse.h"
 #include "core/message.h"
 #include "core/target.h"
@@ -146,6 +147,8 @@ static void read_modes(Assembler *as, int unused) {
             target_set_feature(
                 &as->target, mode == FEATURE_WAVEFRONTSIZE32 ? FEATURE_WAVEFRONTSIZE64 : FEATURE_WAVEFRONTSIZE32, !on);
         target_set_feature(&as->target, mode, on);
+        if (as->recent_lines)
+            forget_lines(as->recent_lines);
         move_to(as, name.text + name.size);
     } while (accept_char(as, ','));
 }

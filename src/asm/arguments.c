@@ -34,7 +34,7 @@ Span parse_plain_argument(Assembler *as, Buffer *buffer) {
     char *out = buffer->items + buffer->count;
     const char *at = as->at;
     for (size_t depth = 0;;) {
-        size_t size = operator_size(at) ? 0 : (size_t)(end_of_name(at) - at);
+        size_t size = operator_size(at) ? 0 : (size_t)(skip_name(at) - at);
         out = copy_padded(out, (Span){at, size});
         at += size;
         if (*at == ',' && !depth)

@@ -91,7 +91,10 @@ struct Assembler {
 
     /* Instructions */
     Parser parser;
-    uint16_t register_counts[3];
+    bool line_has_expression;
+    size_t instruction_count;
+    struct RecentLines *recent_lines;
+    uint16_t register_ends[3], register_counts[3]; /* since the region began, and before */
     Region region;
     ARRAY(Region) regions;
     Table region_index;

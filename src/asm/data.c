@@ -68,7 +68,7 @@ static uint64_t parse_real(Assembler *as, int size) {
     uint64_t sign = (uint64_t)1 << (8 * size - 1), negative = *as->at == '-' ? sign : 0;
     move_to(as, as->at + (*as->at == '-' || *as->at == '+'));
     const char *at = as->at;
-    Span word = {at, (size_t)(end_of_name(at) - at)};
+    Span word = {at, (size_t)(skip_name(at) - at)};
     move_to(as, at + word.size);
     if (is_word(word, "nan"))
         return negative | (sign - 1);

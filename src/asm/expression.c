@@ -171,7 +171,7 @@ static Value parse_bracketed(Assembler *as, char close) {
 }
 
 static APART Value parse_symbol_or_call(Assembler *as) {
-    const char *start = as->at, *end = end_of_name(start);
+    const char *start = as->at, *end = skip_name(start);
     move_to(as, end);
     return parse_named(as, (Span){start, (size_t)(end - start)});
 }
@@ -206,7 +206,7 @@ static APART Value parse_punctuated(Assembler *as) {
         break;
     case '\\':
         fail_at(as, start, "'%.*s' is not a parameter of an enclosing macro",
-                QUOTED(((Span){start, (size_t)(end_of_name(start + 1) - start)})));
+                QUOTED(((Span){start, (size_t)(skip_name(start + 1) - start)})));
     default:
         break;
     }

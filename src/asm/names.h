@@ -6,7 +6,7 @@
 #include "asm/assembler.h"
 #include "asm/lex.h"
 
-enum { NAME_BLOCK = 2 * sizeof(Chunk) };
+enum { NAME_BLOCK = 2 * sizeof(Vector) };
 
 typedef struct NameSlot {
     Name *name;
@@ -40,8 +40,8 @@ static inline bool spells(Span word, const Name *name) {
     if (word.size > NAME_BLOCK)
         return memcmp(word.text, name->text, word.size) == 0;
     const char *mask = block_mask(word.size);
-    Chunk low = (chunk_at(word.text) ^ chunk_at(name->text)) & chunk_at(mask);
-    Chunk high = (chunk_at(word.text + 16) ^ chunk_at(name->text + 16)) & chunk_at(mask + 16);
+    Vector low = (vector_at(word.text) ^ vector_at(name->text)) & vector_at(mask);
+    Vector high = (vector_at(word.text + 16) ^ vector_at(name->text + 16)) & vector_at(mask + 16);
     return match_bits((low | high) == 0) == 0xffff;
 }
 

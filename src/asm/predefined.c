@@ -19,18 +19,18 @@ static void predefine(Assembler *as, const char *name, int64_t number, unsigned 
     symbol->redefinable = counted_registers != 0;
 }
 
-/* The parser's record starts afresh, so that the next instruction to name a register shows. */
+/* The record starts afresh, so that the next instruction to name a register shows. */
 static void collect_registers(Assembler *as) {
     for (unsigned kind = 0; kind < 3; kind++) {
-        uint16_t end = as->parser.register_ends[kind];
+        uint16_t end = as->register_ends[kind];
         if (as->register_counts[kind] < end)
             as->register_counts[kind] = end;
-        as->parser.register_ends[kind] = 0;
+        as->register_ends[kind] = 0;
     }
 }
 
 static int64_t registers_counted(const Assembler *as, unsigned kind) {
-    uint16_t recent = as->parser.register_ends[kind], earlier = as->register_counts[kind];
+    uint16_t recent = as->register_ends[kind], earlier = as->register_counts[kind];
     return recent > earlier ? recent : earlier;
 }
 

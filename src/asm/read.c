@@ -45,7 +45,7 @@ void expect_end(Assembler *as) {
 }
 
 bool accept_word(Assembler *as, const char *word) {
-    Span next = {as->at, (size_t)(end_of_name(as->at) - as->at)};
+    Span next = {as->at, (size_t)(skip_name(as->at) - as->at)};
     if (!span_is(next, word))
         return false;
     move_to(as, next.text + next.size);

@@ -124,7 +124,7 @@ static Span parse_section_name(Assembler *as) {
         if (*end == '"')
             end += parse_raw_string(as).size + 2;
         else
-            end = char_is(*end, CHAR_NAME) ? end_of_name(end) : end + 1;
+            end = char_is(*end, CHAR_NAME) ? skip_name(end) : end + 1;
     }
     if (end == start)
         fail_at(as, start, "expected a section's name");
@@ -178,7 +178,7 @@ static void parse_flags(Assembler *as, Request *request) {
 static Span parse_word(Assembler *as, const char *what) {
     if (!char_is(*as->at, CHAR_DIGIT))
         return parse_name(as, what);
-    Span digits = {as->at, (size_t)(end_of_name(as->at) - as->at)};
+    Span digits = {as->at, (size_t)(skip_name(as->at) - as->at)};
     move_to(as, digits.text + digits.size);
     return digits;
 }

@@ -2,7 +2,7 @@
  * form does the rest. */
 #include "core/constants.h"
 #include "core/names.h"
-#include "core/tokens.h"
+#include "core/registers.h"
 
 enum {
     MARKS = GFXMC_NEG | GFXMC_ABS | GFXMC_SEXT | GFXMC_LOW_HALF | GFXMC_HIGH_HALF,
@@ -33,7 +33,7 @@ gfxmc_opcode gfxmc_find_opcode(const char *mnemonic) {
 }
 
 static bool add_modifier(Builder *builder, Operands *half, const gfxmc_operand *operand, Token token) {
-    char padded[PLACE_SIZE + 8] = {0};
+    char padded[LONGEST_WORD] = {0};
     size_t size = operand->name ? strlen(operand->name) : 0;
     const Word *word = size - 1 < PLACE_SIZE ? find_word(memcpy(padded, operand->name, size), size) : NULL;
     if (!word || !word->keyword || isa_keywords[word->keyword].slot != word->keyword)
@@ -100,6 +100,7 @@ static bool add_operand(Builder *builder, Operands *half, size_t index) {
     token.marks = operand->flags & MARKS;
     if (!fill_token(builder, operand, &token))
         return false;
+    half->has_agprs |= token.class == CLASS_AGPR;
     if (half->positional_count && is_address(operand) && is_address(operand - 1))
         return extend_list(builder, half, token);
     half->positional[half->positional_count++] = token;
@@ -110,13 +111,13 @@ static bool fill_half(Builder *builder, Operands *half, const char *at, gfxmc_op
     Parser *parser = &builder->parser;
     half->mnemonic_at = at;
     half->end = builder->places->operands[GFXMC_MAX_OPERANDS];
-    half->mnemonic = mnemonic_of(opcode);
-    if (!half->mnemonic)
+    const Mnemonic *mnemonic = mnemonic_of(opcode);
+    if (!mnemonic)
         return fail_at(parser, at, "this is no opcode: gfxmc_find_opcode gives 0 for an unknown mnemonic");
     half->suffix = (Suffix)(opcode >> OPCODE_SUFFIX_SHIFT);
-    half->candidates = isa_candidates + half->mnemonic->forms[generation_of(parser->target)];
+    half->candidates = isa_candidates + mnemonic->forms[generation_of(parser->target)];
     half->positional_count = half->modifier_count = 0;
-    half->unchecked = half->flips = false;
+    half->has_agprs = half->unchecked = half->flips = false;
     if (!*half->candidates)
         return fail_with(parser, (Problem){.kind = PROBLEM_WRONG_PROCESSOR, .at = at, .mnemonic = at});
     for (size_t i = first; i < end; i++)

@@ -9,15 +9,6 @@ bool expect(Parser *parser, char c) {
     return take(parser, c) || fail_at(parser, parser->at, messages[strchr(signs, c) - signs]);
 }
 
-bool accept_call(Parser *parser, const char *name) {
-    Span word = peek_name(parser);
-    const char *next = skip_blanks(word.at + word.size);
-    if (*next != '(' || word.size != strlen(name) || memcmp(word.at, name, word.size) != 0)
-        return false;
-    parser->at = next + 1;
-    return true;
-}
-
 static bool read_through_assembler(Parser *parser, bool primary_only, Value *out) {
     ExpressionValue value;
     if (at_statement_end(parser->at) || *parser->at == ',')

@@ -41,7 +41,13 @@ static inline Span peek_name(Parser *parser) {
     ((span).size == sizeof(literal) - 1 && memcmp((span).at, literal, sizeof(literal) - 1) == 0)
 
 /* Moves past `name(` if that comes next. */
-bool accept_call(Parser *parser, const char *name);
+static inline bool accept_call(Parser *parser, const char *name) {
+    const char *at = parser->at = skip_blanks(parser->at);
+    if (memcmp(at, name, strlen(name)) != 0 || *(at = skip_blanks(at + strlen(name))) != '(')
+        return false;
+    parser->at = at + 1;
+    return true;
+}
 
 typedef enum ValueKind { VALUE_INTEGER, VALUE_REAL, VALUE_SYMBOLIC } ValueKind;
 

@@ -20,7 +20,7 @@ static bool register_may_be_inexact(const View *view, const Operand *operand, un
 
 bool may_be_inexact(const View *halves, unsigned count) {
     const gfxmc_target *target = halves->target;
-    unsigned scalars = (effects_of(halves->form)->reads & (IMPLICIT_VCC | IMPLICIT_M0)) != 0;
+    unsigned scalars = 0;
     for (const View *view = halves; view < halves + count; view++) {
         const Layout *layout = view->layout;
         Bits expected = blank_bits(view->form),
@@ -37,7 +37,7 @@ bool may_be_inexact(const View *halves, unsigned count) {
                 return true;
         }
     }
-    unsigned rules = halves->layout->rules & (scalars < 2 ? ~(unsigned)RULE_CONSTANT_BUS : ~0U);
+    unsigned rules = rules_to_check(target, halves->layout, scalars);
     return rules && check_rules(halves, count, rules).kind;
 }
 

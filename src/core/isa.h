@@ -184,6 +184,7 @@ enum { MARK_NEG, MARK_ABS, MARK_SEXT, MARK_HALF, MARK_ACC, MARK_SCALAR, MARK_PLU
 typedef struct Operand {
     uint32_t mask, flags;
     uint16_t base, classes; /* the code is base + (field << shift) */
+    uint16_t plain_classes; /* those of `classes` for which it has nothing but a field */
     uint16_t fallback;      /* a modifier's default; the heeded bits of a count; the fewest addresses in a list */
     uint8_t kind, word, at, shift;
     uint8_t count, count_rule; /* registers; elements that a list of bits shows; the most addresses in a list */
@@ -221,10 +222,11 @@ enum {
     LAYOUT_INSISTS = 1, /* some modifier is required, or always printed */
     LAYOUT_FIRST = 2,   /* the halves of a dual instruction */
     LAYOUT_SECOND = 4,
-    LAYOUT_BRANCHES = 8,  /* the last operand is a branch offset */
-    LAYOUT_BARE = 16,     /* LLVM echoes it without its suffix, which then names another form */
-    LAYOUT_SHADOWED = 32, /* printed without a suffix, although an earlier form may fit the same text */
-    LAYOUT_NAMED = 64     /* some modifier takes its values from a table of names */
+    LAYOUT_BRANCHES = 8,    /* the last operand is a branch offset */
+    LAYOUT_BARE = 16,       /* LLVM echoes it without its suffix, which then names another form */
+    LAYOUT_SHADOWED = 32,   /* printed without a suffix, although an earlier form may fit the same text */
+    LAYOUT_SPARES_BUS = 64, /* it reads a scalar unasked, or may read fewer than others */
+    LAYOUT_NAMED = 128      /* some modifier takes its values from a table of names */
 };
 
 /* All of a form but its opcode and name. The first seven members index isa_patterns. */

@@ -87,7 +87,7 @@ static bool place_vector_details(Draft *draft, const Operand *operand, const Tok
     return true;
 }
 
-ALWAYS_INLINE bool place_code(Draft *draft, const Operand *operand, const Token *token, unsigned code) {
+static bool place_code(Draft *draft, const Operand *operand, const Token *token, unsigned code) {
     if (UNLIKELY(operand->bits[MARK_SCALAR]) && code < CODE_VGPR) {
         set_bit(draft, operand->bits[MARK_SCALAR], 1);
         code += CODE_VGPR;
@@ -111,8 +111,8 @@ static bool mask_fits(Draft *draft, const Operand *operand, const Token *token) 
     return is_wide || count_fits(draft, operand, token, draft->target->wave_size / 32U);
 }
 
-ALWAYS_INLINE bool place_register(Draft *draft, const Operand *operand, const Token *token) {
-    unsigned code = (unsigned)token->value;
+static bool place_register(Draft *draft, const Operand *operand, const Token *token) {
+    unsigned code = token->code;
     if (UNLIKELY(!(token->class & operand->classes)))
         return refuse(draft, PROBLEM_OPERAND, operand, token);
     if (UNLIKELY(operand->count_rule == COUNT_MASK)) {
@@ -151,8 +151,15 @@ static bool place_literal(Draft *draft, const Token *token, uint64_t literal, un
     return true;
 }
 
+static bool takes_neg(const Operand *operand) {
+    return operand->flags & OPTION_FLOAT || operand->bits[MARK_NEG];
+}
+
 static bool place_symbol(Draft *draft, const Operand *operand, const Token *token) {
     bool is_long = is_64_bit(operand->constants);
+    Span name = {token->at, (size_t)(skip_name(token->at) - token->at)};
+    if (takes_neg(operand) && (SPAN_IS(name, "neg") || SPAN_IS(name, "abs")))
+        return refuse_with(draft, token, "neg and abs need their operand in parentheses");
     if (!(operand->classes & CLASS_LITERAL))
         return refuse(draft, operand->classes ? PROBLEM_NO_LITERAL : PROBLEM_OPERAND, operand, token);
     if (!(operand->flags & OPTION_SYMBOL) || token->spelling || operand->bits[MARK_NEG])
@@ -181,7 +188,7 @@ static bool place_constant(Draft *draft, const Layout *layout, const Operand *op
     if (UNLIKELY(token->spelling == SPELT_LIT64 && operand->flags & OPTION_FLOAT) &&
         !has_feature(draft->target, FEATURE_64_BIT_LITERALS))
         return refuse_with(draft, token, "this processor has no 64-bit literals");
-    if (UNLIKELY(token->at[0] == '-' && token->at[1] == '-') && operand->flags & OPTION_FLOAT)
+    if (UNLIKELY(token->at[0] == '-' && token->at[1] == '-') && takes_neg(operand))
         return refuse_with(draft, token,
                            "two minus signs could be a number or a negation; write neg(-x) or the number");
     Written written = {(uint64_t)token->value, token->kind == TOKEN_REAL, 0, token->spelling, token->is_bits};
@@ -327,11 +334,10 @@ static bool place_address(Draft *draft, const View *view, const Operand *operand
         if (length != shape.length || part->count != shape.counts[i])
             return refuse_range(draft, PROBLEM_REGISTER_COUNT, operand, token, address_registers(view),
                                 most_address_registers(view));
-        if (is_misaligned(draft->target, operand, (Register){(uint16_t)part->value, part->count, 0}) &&
-            !draft->unchecked)
+        if (is_misaligned(draft->target, operand, (Register){part->code, part->count, 0}) && !draft->unchecked)
             return refuse_range(draft, PROBLEM_ALIGNMENT, operand, part, 2, 0);
         unsigned at = address_position(operand, i);
-        draft->instruction->words[at / 32] |= (uint32_t)(part->value - CODE_VGPR) << at % 32;
+        draft->instruction->words[at / 32] |= (uint32_t)(part->code - CODE_VGPR) << at % 32;
     }
     return true;
 }
@@ -347,8 +353,7 @@ static bool place_export(Draft *draft, const View *view, unsigned index, const T
     if (source->class == CLASS_OFF)
         return true;
     set_bit(draft, operand->bits[MARK_PLUS], 1);
-    return place_code(draft, is_packed ? operand_at(view, 1 + component / 2) : operand, source,
-                      (unsigned)source->value);
+    return place_code(draft, is_packed ? operand_at(view, 1 + component / 2) : operand, source, source->code);
 }
 
 static bool place_late(Draft *draft, const View *view, unsigned index, const Operands *operands, const Token *token) {
@@ -370,6 +375,46 @@ static bool skips_optional(const Layout *layout, const Operands *operands) {
     return operands->positional_count != layout->written_count;
 }
 
+/* Most operands are a register or a small integer that needs no more than its code in its field. This places those
+ * with one branch, and leaves all others, right or wrong, to place_operand. */
+ALWAYS_INLINE bool place_plainly(Draft *draft, const Operand *operand, const Token *token, unsigned mask_size) {
+    unsigned field = ((unsigned)token->code - operand->base) >> operand->shift;
+    unsigned count = operand->count_rule == COUNT_MASK ? mask_size : operand->count;
+    bool is_inline = token->class == CLASS_INLINE;
+    bool fits = ((token->class & operand->plain_classes) != 0) & ((token->count == count) | is_inline) &
+                (field <= operand->mask);
+    if (!(fits & !token->marks & !(token->code & (token->count > 1))))
+        return false;
+    draft->instruction->words[operand->word] |= field << operand->at;
+    draft->scalar_count += (token->code < CODE_VGPR) & !is_inline & operand->flags & OPTION_READ;
+    return true;
+}
+
+static bool is_placed_late(const Operand *operand) {
+    return operand->kind == OPERAND_ADDRESS || operand->kind == OPERAND_EXPORT ||
+           (operand->count_rule && operand->count_rule != COUNT_MASK);
+}
+
+static bool place_operand(Draft *draft, const Layout *layout, const Operand *operand, const Token *token) {
+    if (operand->kind == OPERAND_REGISTER && token->kind == TOKEN_REGISTER)
+        return place_register(draft, operand, token);
+    if (operand->kind <= OPERAND_LITERAL && !(operand->flags & OPTION_UNSIGNED))
+        return place_constant(draft, layout, operand, token);
+    return is_placed_late(operand) || place_immediate(draft, operand, token);
+}
+
+static bool place_rest(Draft *draft, const Form *form, const Operands *operands, unsigned late) {
+    View view = view_as(draft->target, draft->instruction, form);
+    if (!place_modifiers(draft, &view, operands))
+        return false;
+    for (; late; late &= late - 1) {
+        unsigned index = (unsigned)__builtin_ctz(late);
+        if (!place_late(draft, &view, index, operands, token_for(form, operands, operand_at(&view, index))))
+            return false;
+    }
+    return true;
+}
+
 bool fit_form(Draft *draft, const Form *form, const Operands *operands) {
     const Layout *layout = &isa_layouts[form->layout];
     bool skips = skips_optional(layout, operands);
@@ -378,44 +423,29 @@ bool fit_form(Draft *draft, const Form *form, const Operands *operands) {
         const Token *place = is_surplus ? &operands->positional[layout->written_count] : &(Token){.at = operands->end};
         return refuse(draft, PROBLEM_OPERAND_COUNT, NULL, place);
     }
-    gfxmc_instruction *instruction = draft->instruction;
-    Bits bits = bits_or(bits_in(instruction->words), blank_bits(form));
-    memcpy(instruction->words, &bits, sizeof bits);
+    Bits bits = bits_or(bits_in(draft->instruction->words), blank_bits(form));
+    memcpy(draft->instruction->words, &bits, sizeof bits);
     draft->pinned = bits_or(draft->pinned, isa_patterns[layout->fixed]);
 
     const uint16_t *list = isa_operand_lists + layout->operands;
-    const Token *token = operands->positional, *tokens[MAX_POSITIONAL];
-    unsigned late = 0;
-    for (unsigned i = 0; i < layout->positional_count; i++) {
+    const Token *token = operands->positional;
+    unsigned late = 0, mask_size = draft->target->wave_size / 32U;
+    bool has_agprs = operands->has_agprs; /* then every vector register has a say in the bit that chooses the file */
+    for (unsigned i = 0, count = layout->positional_count; i < count; i++) {
         const Operand *operand = &isa_operands[list[i]];
         if (UNLIKELY(is_left_out(operand, skips))) {
             draft->scalar_count += operand->flags & OPTION_READ;
             continue;
         }
-        bool ok = true;
-        if (LIKELY(operand->kind == OPERAND_REGISTER && token->kind == TOKEN_REGISTER)) {
-            ok = place_register(draft, operand, token);
-            late |= (unsigned)(operand->count_rule && operand->count_rule != COUNT_MASK) << i;
-        } else if (operand->kind <= OPERAND_LITERAL && !(operand->flags & OPTION_UNSIGNED)) {
-            ok = place_constant(draft, layout, operand, token);
-        } else if (operand->kind == OPERAND_ADDRESS || operand->kind == OPERAND_EXPORT) {
-            late |= 1U << i;
-        } else {
-            ok = place_immediate(draft, operand, token);
+        if (UNLIKELY(has_agprs) || !place_plainly(draft, operand, token, mask_size)) {
+            if (!place_operand(draft, layout, operand, token))
+                return false;
+            late |= (unsigned)is_placed_late(operand) << i;
         }
-        if (!ok)
-            return false;
-        tokens[i] = token++;
+        token++;
     }
-    if (LIKELY(!(operands->modifier_count | (layout->flags & LAYOUT_INSISTS) | late)))
-        return true;
-    View view = view_as(draft->target, instruction, form);
-    if (!place_modifiers(draft, &view, operands))
-        return false;
-    for (; late; late &= late - 1)
-        if (!place_late(draft, &view, (unsigned)__builtin_ctz(late), operands, tokens[__builtin_ctz(late)]))
-            return false;
-    return true;
+    return LIKELY(!(operands->modifier_count | (layout->flags & LAYOUT_INSISTS) | late)) ||
+           place_rest(draft, form, operands, late);
 }
 
 const Token *token_for(const Form *form, const Operands *operands, const Operand *operand) {

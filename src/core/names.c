@@ -13,7 +13,7 @@ static int number_in(const char *word, size_t size) {
 int find_name(const gfxmc_target *target, NameTable table, const char *word, size_t size) {
     EACH_NAME (name, table) {
         size_t stem = text_size(name->text);
-        if ((name->count ? size < stem : size != stem) || memcmp(word, isa_text + name->text, stem) != 0 ||
+        if ((name->count ? size < stem : size != stem) || !word_is(word, stem, name->text) ||
             (target && !name_holds(target, name)))
             continue;
         int index = name->count ? number_in(word + stem, size - stem) - name->first : 0;

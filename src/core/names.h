@@ -4,35 +4,33 @@
 
 #include "core/isa.h"
 #include "core/name_hash.h"
+#include "core/vector.h"
 
 static inline size_t text_size(Text text) {
     return (uint8_t)isa_text[text - 1];
 }
 
-static inline bool sample_is(NameSample sample, const char *word, size_t size, Text name) {
-    NameSample known = sample_name(isa_text + name, size);
-    uint64_t difference = size ^ text_size(name);
-    for (int i = 0; i < 4; i++)
-        difference |= sample.runs[i] ^ known.runs[i];
-    return !difference && (size <= SAMPLED_BYTES || memcmp(word, isa_text + name, size) == 0);
+enum { LONGEST_WORD = 48 };
+
+/* Here and below, `size` is from 1 to LONGEST_WORD, and that many bytes can be read. */
+static inline bool word_is(const char *word, size_t size, Text name) {
+    uint64_t same = 0;
+    for (size_t at = 0; at < LONGEST_WORD; at += sizeof(Vector))
+        same |= match_bits(vector_at(word + at) == vector_at(isa_text + name + at)) << at;
+    return (size == text_size(name)) & ((size_t)__builtin_ctzll(~same) >= size);
 }
 
-enum { LONGEST_WORD = 56 };
-
-/* For these two, `size` is from 1 to LONGEST_WORD, and eight bytes can be read. */
 static inline const Mnemonic *find_mnemonic(const char *word, size_t size) {
-    NameSample sample = sample_name(word, size);
-    uint64_t hash = hash_name(sample, size);
-    const Mnemonic *found =
-        &isa_mnemonics[name_slot(hash, isa_mnemonic_seeds[name_bucket(hash, MNEMONIC_SEEDS)], MNEMONIC_SLOTS)];
-    return sample_is(sample, word, size, found->name) ? found : NULL;
+    uint64_t hash = hash_name(word, size);
+    unsigned seed = isa_mnemonic_seeds[name_bucket(hash, MNEMONIC_SEEDS)];
+    const Mnemonic *found = &isa_mnemonics[name_slot(hash, seed, MNEMONIC_SLOTS)];
+    return word_is(word, size, found->name) ? found : NULL;
 }
 
 static inline const Word *find_word(const char *word, size_t size) {
-    NameSample sample = sample_name(word, size);
-    uint64_t hash = hash_name(sample, size);
+    uint64_t hash = hash_name(word, size);
     const Word *found = &isa_words[name_slot(hash, isa_word_seeds[name_bucket(hash, WORD_SEEDS)], WORD_SLOTS)];
-    return sample_is(sample, word, size, found->name) ? found : NULL;
+    return word_is(word, size, found->name) ? found : NULL;
 }
 
 typedef struct SuffixText {
@@ -69,7 +67,7 @@ static inline bool name_holds(const gfxmc_target *target, const Name *name) {
     for (const Name *(name) = isa_names + isa_name_starts[table]; (name) < isa_names + isa_name_starts[(table) + 1]; \
          (name)++)
 
-/* The value that `word` names, or -1. With no target, in any generation. */
+/* The value that `word`, which is padded, names, or -1. With no target, in any generation. */
 int find_name(const gfxmc_target *target, NameTable table, const char *word, size_t size);
 
 /* The value of `keyword:argument`, or -1. */

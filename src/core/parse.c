@@ -11,11 +11,9 @@ static uint32_t four(const char *at) {
     return letters;
 }
 
-static Suffix take_suffix(const char *word, size_t *size) {
-    if (*size <= 5)
-        return SUFFIX_NONE;
+ALWAYS_INLINE Suffix take_suffix(const char *word, size_t *size) {
     const char *end = word + *size;
-    uint32_t tail = four(end - 4);
+    uint32_t tail = *size > 5 ? four(end - 4) : 0;
     Suffix suffix = (tail == four("_e32")) * SUFFIX_E32 + (tail == four("_e64")) * SUFFIX_E64;
     if (UNLIKELY(tail == four("_dpp")))
         suffix = *size > 8 && four(end - 8) == four("_e64") ? SUFFIX_E64_DPP : SUFFIX_DPP;
@@ -25,28 +23,27 @@ static Suffix take_suffix(const char *word, size_t *size) {
     return suffix;
 }
 
-const Mnemonic *look_up_mnemonic(const char *word, size_t size, Suffix *suffix) {
+ALWAYS_INLINE const Mnemonic *find_suffixed(const char *word, size_t size, Suffix *suffix) {
     if (UNLIKELY(size - 1 >= LONGEST_WORD))
         return NULL;
-    size_t stem = size;
-    *suffix = take_suffix(word, &stem);
-    const Mnemonic *mnemonic = find_mnemonic(word, stem);
-    if (LIKELY(mnemonic))
-        return mnemonic;
-    char lower[LONGEST_WORD + 8] = {0};
-    for (size_t i = 0; i < size; i++)
-        lower[i] = (char)(word[i] >= 'A' && word[i] <= 'Z' ? word[i] | 32 : word[i]);
-    *suffix = take_suffix(lower, &size);
-    return find_mnemonic(lower, size);
+    *suffix = take_suffix(word, &size);
+    return find_mnemonic(word, size);
 }
 
-static bool read_half(Parser *parser, Operands *operands) {
+const Mnemonic *look_up_mnemonic(const char *word, size_t size, Suffix *suffix) {
+    char lower[LONGEST_WORD] = {0};
+    for (size_t i = 0; i < size && i < LONGEST_WORD; i++)
+        lower[i] = (char)(word[i] >= 'A' && word[i] <= 'Z' ? word[i] | 32 : word[i]);
+    return find_suffixed(lower, size, suffix);
+}
+
+ALWAYS_INLINE bool read_half(Parser *parser, Operands *operands) {
     const char *at = operands->mnemonic_at = parser->at;
     parser->at = skip_name(at);
-    operands->mnemonic = look_up_mnemonic(at, (size_t)(parser->at - at), &operands->suffix);
-    if (UNLIKELY(!operands->mnemonic))
+    const Mnemonic *mnemonic = find_suffixed(at, (size_t)(parser->at - at), &operands->suffix);
+    if (UNLIKELY(!mnemonic) && !(mnemonic = look_up_mnemonic(at, (size_t)(parser->at - at), &operands->suffix)))
         return fail_with(parser, (Problem){.kind = PROBLEM_UNKNOWN_MNEMONIC, .at = at, .mnemonic = at});
-    operands->candidates = isa_candidates + operands->mnemonic->forms[generation_of(parser->target)];
+    operands->candidates = isa_candidates + mnemonic->forms[generation_of(parser->target)];
     if (UNLIKELY(!*operands->candidates))
         return fail_with(parser, (Problem){.kind = PROBLEM_WRONG_PROCESSOR, .at = at, .mnemonic = at});
     bool ok = read_operands(parser, operands);
@@ -61,13 +58,8 @@ typedef struct Attempt {
     unsigned count;
 } Attempt;
 
-static bool obeys_rules(Draft *draft, const Attempt *attempt) {
+ALWAYS_INLINE bool obeys_rules(Draft *draft, const Attempt *attempt, unsigned rules) {
     const Form *form = attempt->forms[0];
-    unsigned rules = isa_layouts[form->layout].rules;
-    bool reads_one_scalar = draft->scalar_count + ((effects_of(form)->reads & (IMPLICIT_VCC | IMPLICIT_M0)) != 0) < 2;
-    rules &= reads_one_scalar ? ~(unsigned)RULE_CONSTANT_BUS : ~0U;
-    if (LIKELY(!rules) || draft->unchecked)
-        return true;
     View views[2];
     for (unsigned i = 0; i < attempt->count; i++)
         views[i] = view_as(draft->target, draft->instruction, attempt->forms[i]);
@@ -81,7 +73,7 @@ static bool obeys_rules(Draft *draft, const Attempt *attempt) {
     return false;
 }
 
-static void finish_draft(Draft *draft, const Attempt *attempt) {
+ALWAYS_INLINE void finish_draft(Draft *draft, const Attempt *attempt) {
     gfxmc_instruction *instruction = draft->instruction;
     const Layout *layout = &isa_layouts[attempt->forms[0]->layout];
     if (UNLIKELY(has_feature(draft->target, FEATURE_FILL_UNUSED_SOURCES))) {
@@ -111,7 +103,9 @@ ALWAYS_INLINE Outcome try_forms(Draft *draft, const Attempt *attempt) {
         }
     }
     finish_draft(draft, attempt);
-    return obeys_rules(draft, attempt) ? OUTCOME_FITS : OUTCOME_BREAKS_RULE;
+    unsigned rules = rules_to_check(draft->target, &isa_layouts[attempt->forms[0]->layout], draft->scalar_count);
+    return LIKELY(!rules) || draft->unchecked || obeys_rules(draft, attempt, rules) ? OUTCOME_FITS
+                                                                                    : OUTCOME_BREAKS_RULE;
 }
 
 static bool is_candidate(const Operands *operands, const Form *form, unsigned half_flags) {
@@ -160,7 +154,9 @@ static bool has_available_form(const gfxmc_target *target, const Operands *opera
 }
 
 /* No form fits. Tries them all again, those that the target lacks too, to find the most telling reason. */
-static __attribute__((noinline)) bool explain_failure(Parser *parser, Draft *draft, Attempt *attempt) {
+static __attribute__((noinline)) bool explain_failure(Parser *parser, Draft *draft, const Operands *halves,
+                                                      unsigned count) {
+    Attempt *attempt = &(Attempt){.halves = halves, .count = count};
     const Operands *first = attempt->halves;
     uint64_t best = 0;
     for (unsigned i = 0; i < attempt->count; i++) {
@@ -205,7 +201,7 @@ static bool flip_bits(Parser *parser, const Operands *operands, gfxmc_instructio
     return true;
 }
 
-bool choose_form(Parser *parser, const Operands *halves, unsigned count, gfxmc_instruction *out) {
+ALWAYS_INLINE bool choose_among_forms(Parser *parser, const Operands *halves, unsigned count, gfxmc_instruction *out) {
     Attempt attempt = {.halves = halves, .count = count};
     const Operands *last = &halves[attempt.count - 1];
     Draft draft;
@@ -229,7 +225,11 @@ bool choose_form(Parser *parser, const Operands *halves, unsigned count, gfxmc_i
         if (outcome == OUTCOME_BREAKS_RULE && attempt.count == 1)
             return fail_with(parser, draft.problem);
     }
-    return explain_failure(parser, &draft, &attempt);
+    return explain_failure(parser, &draft, halves, count);
+}
+
+bool choose_form(Parser *parser, const Operands *halves, unsigned count, gfxmc_instruction *out) {
+    return count == 1 ? choose_among_forms(parser, halves, 1, out) : choose_among_forms(parser, halves, 2, out);
 }
 
 bool parse_instruction(Parser *parser, gfxmc_instruction *out) {

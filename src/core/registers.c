@@ -1,8 +1,6 @@
-/* Reading registers. */
-#include "core/names.h"
-#include "core/tokens.h"
+#include "core/registers.h"
 
-typedef enum File { FILE_SGPR = GFXMC_SGPR, FILE_VGPR = GFXMC_VGPR, FILE_AGPR = GFXMC_AGPR, FILE_TTMP, FILE_NONE } File;
+#include "core/names.h"
 
 enum { BEYOND_ANY_FILE = 100000 };
 
@@ -21,7 +19,7 @@ static File read_file(const char **at) {
     return file;
 }
 
-ALWAYS_INLINE const char *read_digits(const char *at, int64_t *number) {
+static const char *read_digits(const char *at, int64_t *number) {
     for (*number = 0; char_is(*at, CHAR_DIGIT); at++)
         *number = *number < BEYOND_ANY_FILE ? *number * 10 + (*at - '0') : *number;
     return at;
@@ -34,14 +32,15 @@ static bool no_such_register(Parser *parser, const Token *token) {
 static bool check_tuple(Parser *parser, const Token *token, bool is_scalar, int64_t first, int64_t count) {
     if (count < 1)
         return fail_at(parser, token->at, "the first register of a range may not be after the last");
-    if (count > 12 && count != 16 && count != 32)
+    if (!is_tuple_size((uint64_t)count))
         return fail_at(parser, token->at, "a tuple has 1 to 12, 16 or 32 registers");
-    if (is_scalar && first % (count > 2 ? 4 : 2))
-        return fail_with(parser, (Problem){.kind = PROBLEM_ALIGNMENT, .at = token->at, .least = count > 2 ? 4 : 2});
+    if (is_scalar && first % scalar_alignment((uint64_t)count))
+        return fail_with(
+            parser, (Problem){.kind = PROBLEM_ALIGNMENT, .at = token->at, .least = scalar_alignment((uint64_t)count)});
     return true;
 }
 
-ALWAYS_INLINE bool number_register(Parser *parser, Token *token, File file, int64_t first, int64_t count) {
+static bool number_register(Parser *parser, Token *token, File file, int64_t first, int64_t count) {
     const gfxmc_target *target = parser->target;
     bool is_scalar = file == FILE_SGPR || file == FILE_TTMP;
     if (count != 1 && !check_tuple(parser, token, is_scalar, first, count))
@@ -49,65 +48,61 @@ ALWAYS_INLINE bool number_register(Parser *parser, Token *token, File file, int6
     if (file == FILE_TTMP && count & (count - 1))
         return fail_at(parser, token->at, "a tuple of ttmp registers has 2, 4, 8 or 16");
     int64_t base = file == FILE_TTMP ? target_property(target, PROPERTY_FIRST_TTMP) : file * CODE_VGPR;
-    int64_t end = first + count, limit = file == FILE_SGPR ? CODE_VCC : file == FILE_TTMP ? CODE_EXEC - base : 256;
-    token->class = is_scalar ? CLASS_SGPR : file == FILE_VGPR ? CLASS_VGPR : CLASS_AGPR;
-    int64_t last = file == FILE_VGPR && has_feature(target, FEATURE_1024_ADDRESSABLE_VGPRS) ? first : end - 1;
-    if (UNLIKELY(last >= limit || isa_codes[generation_of(target)][0][base + last].class != token->class))
+    int64_t limit = file == FILE_SGPR ? CODE_VCC : file == FILE_TTMP ? CODE_EXEC - base : 256;
+    int64_t last = file == FILE_VGPR && has_feature(target, FEATURE_1024_ADDRESSABLE_VGPRS) ? first : first + count - 1;
+    if (last >= limit || !(isa_codes[generation_of(target)][0][base + last].class & (CLASS_SGPR | VECTOR_REGISTERS)))
         return no_such_register(parser, token);
-    if (file != FILE_TTMP && end > parser->register_ends[file])
-        parser->register_ends[file] = (uint16_t)end;
-    token->kind = TOKEN_REGISTER;
-    token->value = base + first;
-    token->count = (uint8_t)count;
-    return true;
-}
-
-/* Compilers write plain numbers, so those are read here; anything else is an expression. */
-static bool read_index(Parser *parser, int64_t *index) {
-    const char *end = read_digits(parser->at, index);
-    if (end == parser->at || (*end != ':' && *end != ']') || (*parser->at == '0' && end > parser->at + 1))
-        return read_bounded(parser, "a register's number", 0, BEYOND_ANY_FILE, index);
-    parser->at = end;
+    if (file == FILE_TTMP)
+        set_register(token, (unsigned)(base + first), CLASS_SGPR, (unsigned)count);
+    else
+        set_numbered_register(parser, token, file, (unsigned)first, (unsigned)count);
     return true;
 }
 
 static bool read_range(Parser *parser, int64_t *first, int64_t *count) {
     int64_t last;
-    if (!read_index(parser, first))
+    if (!read_bounded(parser, "a register's number", 0, BEYOND_ANY_FILE, first))
         return false;
     last = *first;
-    if ((take(parser, ':') && !read_index(parser, &last)) || !(take(parser, ']') || expect(parser, ']')))
+    if ((take(parser, ':') && !read_bounded(parser, "a register's number", 0, BEYOND_ANY_FILE, &last)) ||
+        !expect(parser, ']'))
         return false;
     *count = last - *first + 1;
     return true;
 }
 
-ALWAYS_INLINE Found read_numbered_register(Parser *parser, Token *token) {
-    const char *at = parser->at;
-    File file = read_file(&at);
-    int64_t first, count = 1;
-    if (file == FILE_NONE)
+static bool half_follows(const char *at) {
+    return at[0] == '.' && (at[1] == 'l' || at[1] == 'h') && !char_is(at[2], CHAR_NAME);
+}
+
+/* A word such as v1x or s_size is a symbol. */
+static bool is_numbered_register(const char *at) {
+    int64_t number;
+    if (read_file(&at) == FILE_NONE)
+        return false;
+    if (!char_is(*at, CHAR_DIGIT))
+        return *skip_blanks(at) == '[';
+    at = read_digits(at, &number);
+    return !char_is(*at, CHAR_NAME) || half_follows(at);
+}
+
+bool register_follows(const char *at) {
+    return *at == '[' || is_numbered_register(at);
+}
+
+static Found read_numbered_register(Parser *parser, Token *token) {
+    if (!is_numbered_register(parser->at))
         return NOT_FOUND;
-    bool is_range = !char_is(*at, CHAR_DIGIT);
-    if (is_range) {
-        at = skip_blanks(at);
-        if (*at != '[')
-            return NOT_FOUND;
-        parser->at = at + 1;
-        if (!read_range(parser, &first, &count))
-            return FOUND_WRONG;
-        at = parser->at;
-    } else {
-        at = read_digits(at, &first);
+    File file = read_file(&parser->at);
+    int64_t first, count = 1;
+    if (!take(parser, '['))
+        parser->at = read_digits(parser->at, &first);
+    else if (!read_range(parser, &first, &count))
+        return FOUND_WRONG;
+    if (half_follows(parser->at)) {
+        token->marks |= parser->at[1] == 'l' ? GFXMC_LOW_HALF : GFXMC_HIGH_HALF;
+        parser->at += 2;
     }
-    if (UNLIKELY(char_is(*at, CHAR_NAME))) {
-        bool is_half = at[0] == '.' && (at[1] == 'l' || at[1] == 'h') && !char_is(at[2], CHAR_NAME);
-        if (!is_half && !is_range)
-            return NOT_FOUND;
-        token->marks |= !is_half ? 0 : at[1] == 'l' ? GFXMC_LOW_HALF : GFXMC_HIGH_HALF;
-        at += is_half ? 2 : 0;
-    }
-    parser->at = at;
     return number_register(parser, token, file, first, count) ? FOUND : FOUND_WRONG;
 }
 
@@ -118,10 +113,7 @@ bool name_register(Parser *parser, const Word *word, Span name, Token *token) {
     if (!named->class || !meets_condition(parser->target, named->condition))
         return no_such_register(parser, token);
     parser->at = name.at + name.size;
-    token->kind = TOKEN_REGISTER;
-    token->value = named->code;
-    token->class = named->class;
-    token->count = named->count;
+    set_register(token, named->code, named->class, named->count);
     return true;
 }
 
@@ -135,10 +127,7 @@ bool register_from_code(Parser *parser, Token *token, gfxmc_operand_kind kind, i
         return first < CODE_VCC ? number_register(parser, token, FILE_SGPR, first, count)
                                 : number_register(parser, token, FILE_TTMP,
                                                   first - target_property(parser->target, PROPERTY_FIRST_TTMP), count);
-    token->kind = TOKEN_REGISTER;
-    token->value = first;
-    token->class = codes[count > 1][first].class;
-    token->count = (uint8_t)count;
+    set_register(token, (unsigned)first, codes[count > 1][first].class, count);
     return (token->class & ~(CLASS_INLINE | CLASS_LITERAL) && (count <= 2 || token->class == CLASS_NULL)) ||
            fail_at(parser, token->at, "this processor has no register with this number and size");
 }
@@ -166,19 +155,16 @@ static bool read_register_list(Parser *parser, Token *token) {
     for (; take(parser, ','); count++) {
         if (!read_listed_register(parser, &next))
             return false;
-        if ((next.class != first.class && next.class != CLASS_EXEC_HI) || next.value != first.value + count ||
+        if ((next.class != first.class && next.class != CLASS_EXEC_HI) || next.code != first.code + count ||
             !first.count)
             return fail_at(parser, next.at, "the registers of a list must follow one another");
     }
     bool is_named = !(first.class & (CLASS_SGPR | VECTOR_REGISTERS));
-    if (!expect(parser, ']') || (count > 1 && !check_tuple(parser, token, first.value < CODE_VGPR, first.value, count)))
+    if (!expect(parser, ']') || (count > 1 && !check_tuple(parser, token, first.code < CODE_VGPR, first.code, count)))
         return false;
     if (is_named && count > 2)
         return no_such_register(parser, token);
-    token->kind = TOKEN_REGISTER;
-    token->value = first.value;
-    token->class = first.class;
-    token->count = (uint8_t)(first.count * count);
+    set_register(token, first.code, first.class, first.count * (unsigned)count);
     return true;
 }
 

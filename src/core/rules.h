@@ -15,6 +15,13 @@ typedef struct Breach {
 /* `rules` is all or some of those of the layout. */
 Breach check_rules(const View *halves, unsigned half_count, unsigned rules);
 
+/* The layout's rules, less the constant bus if so few scalar operands cannot overload it. */
+static inline unsigned rules_to_check(const gfxmc_target *target, const Layout *layout, unsigned scalar_count) {
+    scalar_count += (layout->flags & LAYOUT_SPARES_BUS) != 0;
+    return layout->rules &
+           ~(scalar_count <= target_property(target, PROPERTY_CONSTANT_BUS_LIMIT) ? (unsigned)RULE_CONSTANT_BUS : 0);
+}
+
 unsigned constant_bus_limit(const gfxmc_target *target, const Form *form);
 
 typedef struct Range {

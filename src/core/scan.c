@@ -42,7 +42,27 @@ static const char *skip_digits(const char *at, unsigned base) {
     return at;
 }
 
-static Number scan_integer(const char *at, unsigned base) {
+/* Up to 16 digits, all at once: most literals are written so, and a loop would end at an unforeseeable place. */
+static Number scan_hexadecimal(const char *at, unsigned count) {
+    uint64_t halves[2], bits = 0;
+    memcpy(halves, at, sizeof halves);
+    for (int i = 0; i < 2; i++) {
+        uint64_t x = __builtin_bswap64((halves[i] & 0x0f0f0f0f0f0f0f0f) + (halves[i] >> 6 & 0x0101010101010101) * 9);
+        x &= 0x0f0f0f0f0f0f0f0f;
+        x = (x | x >> 4) & 0x00ff00ff00ff00ff;
+        x = (x | x >> 8) & 0x0000ffff0000ffff;
+        bits = bits << 32 | (uint32_t)(x | x >> 16);
+    }
+    return (Number){NUMBER_INTEGER, bits >> (64 - 4 * count), at + count};
+}
+
+static inline Number scan_integer(const char *at, unsigned base) {
+    if (base == 16) {
+        const char *end = at;
+        ADVANCE_WHILE(end, 2, in_range(c | 32, 'a', 'f') | in_range(c, '0', '9'));
+        if (end > at && end - at <= 16)
+            return scan_hexadecimal(at, (unsigned)(end - at));
+    }
     Number number = {digit_value(*at) < base ? NUMBER_INTEGER : NUMBER_MALFORMED, 0, at};
     for (unsigned digit; (digit = digit_value(*number.end)) < base; number.end++)
         if (__builtin_mul_overflow(number.bits, base, &number.bits) |
@@ -54,7 +74,8 @@ static Number scan_integer(const char *at, unsigned base) {
 /* The point is taken out and the exponent adjusted, because strtod would look for the locale's own point. */
 Number scan_real(const char *at, unsigned base, bool single) {
     enum { MAX_DIGITS = 800 }; /* more than can decide the rounding of a double */
-    char text[MAX_DIGITS + 32] = "0x0";
+    char text[MAX_DIGITS + 32];
+    memcpy(text, "0x0", 4);
     size_t length = base == 16 ? 3 : 1;
     long scale = 0;
     const char *start = at;
@@ -80,6 +101,17 @@ Number scan_real(const char *at, unsigned base, bool single) {
     }
     if (!has_digits || (base == 16 && !has_exponent))
         return (Number){NUMBER_MALFORMED, 0, at};
+    /* Few digits and a small power of ten are both exact as doubles, so one division rounds correctly. */
+    if (base == 10 && !single && length <= 16 && scale <= 0 && scale >= -22) {
+        double value = 0, power = 1;
+        for (size_t i = 0; i < length; i++)
+            value = value * 10 + (text[i] - '0');
+        for (; scale; scale++)
+            power *= 10;
+        Number number = {NUMBER_REAL, 0, at};
+        memcpy(&number.bits, &(double){value / power}, sizeof(double));
+        return number;
+    }
     text[length++] = base == 16 ? 'p' : 'e';
     text[length++] = scale < 0 ? '-' : '+';
     for (long unit = 1000000000; unit; unit /= 10)
@@ -95,6 +127,8 @@ Number scan_real(const char *at, unsigned base, bool single) {
 
 /* C's suffixes U, L, UL, LL and ULL mean nothing here. */
 static Number skip_suffix(Number number) {
+    if (!char_is(*number.end, CHAR_NAME))
+        return number;
     number.end += (*number.end | 32) == 'u';
     number.end += (*number.end | 32) == 'l';
     number.end += (*number.end | 32) == 'l';
@@ -102,6 +136,9 @@ static Number skip_suffix(Number number) {
 }
 
 Number scan_number(const char *at) {
+    Digits few = scan_digits(at);
+    if (!char_is(at[few.count], CHAR_NAME) & (few.count == 1 || (few.count - 2 < 2 && *at != '0')))
+        return (Number){NUMBER_INTEGER, few.value, at + few.count};
     if (at[0] == '0' && (at[1] | 32) == 'x') {
         Number number = scan_integer(at + 2, 16);
         return *number.end == '.' || (*number.end | 32) == 'p' ? scan_real(at + 2, 16, false) : skip_suffix(number);

@@ -4,8 +4,8 @@
 #define GFXMC_CORE_SCAN_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+#include "core/vector.h"
 
 enum { SCAN_PADDING = 64 };
 
@@ -34,9 +34,26 @@ static inline const char *skip_blanks(const char *at) {
 }
 
 static inline const char *skip_name(const char *at) {
-    while (char_is(*at, CHAR_NAME))
-        at++;
-    return at;
+    for (;; at++) {
+        ADVANCE_WHILE(at, 2, in_range(c | 32, 'a', 'z') | in_range(c, '0', '9') | (c == '_') | (c == '.'));
+        if (!char_is(*at, CHAR_NAME))
+            return at;
+    }
+}
+
+/* The decimal digits among the four characters at `at`, read without a branch. */
+typedef struct Digits {
+    unsigned count, value; /* the value means nothing if there are four */
+} Digits;
+
+static inline Digits scan_digits(const char *at) {
+    uint32_t four;
+    memcpy(&four, at, sizeof four);
+    four ^= 0x30303030;
+    uint64_t others = (((four & 0x7f7f7f7f) + 0x76767676) | four) & 0x80808080;
+    unsigned count = (unsigned)__builtin_ctzll(others | 1ULL << 32) / 8;
+    uint32_t digits = (uint32_t)((uint64_t)four << (32 - 8 * count)) >> 8;
+    return (Digits){count, (digits & 0xff) * 100 + ((digits >> 8) * 0xa01 >> 8 & 0xff)};
 }
 
 static inline bool at_statement_end(const char *at) {

@@ -2,6 +2,7 @@
 
 #include "core/names.h"
 #include "core/notation.h"
+#include "core/registers.h"
 
 static bool read_notation(Parser *parser, const Operand *operand, int64_t *out) {
     switch (operand->kind) {
@@ -37,13 +38,20 @@ static bool read_number_token(Parser *parser, Token *token, bool primary_only) {
     token->kind = (uint8_t)value.kind;
     token->value = value.bits;
     token->symbolic = value.symbolic;
+    if (value.kind == VALUE_INTEGER && (uint64_t)value.bits + 16 <= 80 && !token->spelling && token->at[1] != '-') {
+        token->code = (uint16_t)(value.bits >= 0 ? CODE_ZERO + value.bits : CODE_MINUS_ONE - 1 - value.bits);
+        token->class = CLASS_INLINE;
+    }
     return true;
 }
 
 static Found read_any_register(Parser *parser, Token *token) {
-    Span name = peek_name(parser);
+    parser->at = skip_blanks(parser->at);
     Found found = read_register_token(parser, token);
-    const Word *word = found == NOT_FOUND ? word_at(name) : NULL;
+    if (found != NOT_FOUND)
+        return found;
+    Span name = peek_name(parser);
+    const Word *word = word_at(name);
     if (word && word->named_register)
         return name_register(parser, word, name, token) ? FOUND : FOUND_WRONG;
     return found;
@@ -60,14 +68,14 @@ static bool read_marked_core(Parser *parser, Token *token, bool between_bars) {
 
 /* A minus sign is a mark only before a register or an absolute value. Before a number it is the number's. */
 static bool accept_minus_mark(Parser *parser) {
-    if (*parser->at != '-')
+    const char *minus = parser->at, *at = *minus == '-' ? skip_blanks(minus + 1) : minus;
+    if (at == minus)
         return false;
-    Parser ahead = {.target = parser->target, .at = skip_blanks(parser->at + 1)};
-    Token ignored = {0};
-    bool is_mark = *ahead.at == '|' || (!char_is(*ahead.at, CHAR_DIGIT) &&
-                                        (accept_call(&ahead, "abs") || read_any_register(&ahead, &ignored)));
-    parser->at += is_mark;
-    return is_mark;
+    parser->at = at;
+    bool is_mark = *at == '|' || register_follows(at) || accept_call(parser, "abs");
+    const Word *word = is_mark ? NULL : word_at(peek_name(parser));
+    parser->at = is_mark || (word && word->named_register) ? at : minus;
+    return parser->at != minus;
 }
 
 /* -|x|, neg(abs(x)), sext(x), lit(x), or just an expression. */
@@ -152,8 +160,7 @@ static Read read_word(Parser *parser, Operands *operands, const Layout *layout, 
     return positional_if(*next == '(' ? read_marked(parser, token) : read_number_token(parser, token, false));
 }
 
-ALWAYS_INLINE Read read_operand(Parser *parser, Operands *operands, const Layout *layout, bool after_comma,
-                                Token *token) {
+static Read read_operand(Parser *parser, Operands *operands, const Layout *layout, bool after_comma, Token *token) {
     unsigned index = operands->positional_count;
     char first = *parser->at;
     bool among_operands = index < layout->positional_count && (after_comma || !index);
@@ -165,7 +172,7 @@ ALWAYS_INLINE Read read_operand(Parser *parser, Operands *operands, const Layout
         if (UNLIKELY(first == '[' && expected->kind == OPERAND_ADDRESS && generation_of(parser->target) >= GFX10))
             return positional_if(read_address_list(parser, operands, token));
     }
-    if (char_is(first, CHAR_DIGIT))
+    if (char_is(parser->at[first == '-'], CHAR_DIGIT))
         return positional_if(read_number_token(parser, token, false));
     bool is_a16 = first == 'a' && !among_operands && SPAN_IS(peek_name(parser), "a16") && takes_address(layout);
     Found found = UNLIKELY(is_a16) ? NOT_FOUND : read_register_token(parser, token);
@@ -176,30 +183,49 @@ ALWAYS_INLINE Read read_operand(Parser *parser, Operands *operands, const Layout
     return read_word(parser, operands, layout, among_operands, token);
 }
 
+static bool at_operands_end(const char *at) {
+    return at_statement_end(at) || (at[0] == ':' && at[1] == ':');
+}
+
+/* The old syntax of typed buffers has the format before the last operand. No other modifier may come so early. */
+static bool operand_may_follow(const Operands *operands) {
+    return !operands->modifier_count ||
+           (operands->modifier_count == 1 && isa_keywords[operands->modifiers->keyword].slot == KEYWORD_FORMAT);
+}
+
 bool read_operands(Parser *parser, Operands *operands) {
     const Layout *layout = &isa_layouts[isa_forms[*operands->candidates].layout];
-    operands->positional_count = operands->modifier_count = 0;
-    operands->unchecked = operands->flips = false;
-    for (bool after_comma = false;; after_comma = take(parser, ',')) {
-        const char *at = parser->at = skip_blanks(parser->at);
-        if (at_statement_end(at) || (at[0] == ':' && at[1] == ':')) {
-            operands->end = at;
-            return true;
-        }
-        Token *token = &operands->positional[operands->positional_count];
-        *token = (Token){.at = at};
-        Read read = read_operand(parser, operands, layout, after_comma, token);
-        if (read != READ_POSITIONAL) {
+    unsigned sgpr_count = target_property(parser->target, PROPERTY_ADDRESSABLE_SGPRS), count = 0;
+    const char *at = parser->at;
+    operands->modifier_count = 0;
+    operands->has_agprs = operands->unchecked = operands->flips = false;
+    for (bool after_comma = false; *at != '\n'; after_comma = *at == ',', at += after_comma) {
+        Token *token = &operands->positional[count];
+        const char *end = read_plain_register(parser, at += *at == ' ', sgpr_count, token);
+        if (!end) {
+            parser->at = at = skip_blanks(at);
+            if (at_operands_end(at))
+                break;
+            *token = (Token){.at = at};
+            operands->positional_count = count;
+            Read read = read_operand(parser, operands, layout, after_comma, token);
             if (read == READ_FAILED)
                 return false;
-            continue;
+            token->end = parser->at;
+            end = skip_blanks(parser->at);
+            operands->has_agprs |= token->class == CLASS_AGPR;
+            if (read == READ_MODIFIER) {
+                at = end;
+                continue;
+            }
         }
-        token->end = parser->at;
-        /* The old syntax of typed buffers has the format before the last operand. */
-        if (UNLIKELY(operands->modifier_count) &&
-            (operands->modifier_count > 1 || isa_keywords[operands->modifiers->keyword].slot != KEYWORD_FORMAT))
+        if (UNLIKELY(!operand_may_follow(operands)))
             return fail_with(parser, (Problem){.kind = PROBLEM_UNKNOWN_MODIFIER, .at = at});
-        if (UNLIKELY(++operands->positional_count == MAX_POSITIONAL))
+        if (UNLIKELY(++count == MAX_POSITIONAL))
             return fail_at(parser, at, "too many operands");
+        at = UNLIKELY(*end > '\n' && *end != ',') || *end == '\t' ? skip_blanks(end) : end;
     }
+    operands->positional_count = count;
+    operands->end = parser->at = at;
+    return true;
 }

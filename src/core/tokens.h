@@ -19,9 +19,9 @@ typedef enum TokenKind {
 
 typedef struct Token {
     const char *at, *end;
-    int64_t value; /* a register's code, or a number's bits */
+    int64_t value; /* a number's bits */
     uint32_t symbolic;
-    uint16_t class;
+    uint16_t code, class; /* of a register, or of a small integer, which is the same inline constant for every type */
     uint8_t kind;
     uint8_t count;    /* registers; 0 for `off`, and for null and others that serve for any number */
     uint8_t marks;    /* GFXMC_NEG and the like */
@@ -32,10 +32,10 @@ typedef struct Token {
 
 typedef struct Operands {
     const char *mnemonic_at, *end;
-    const Mnemonic *mnemonic;
     const uint16_t *candidates;
     Suffix suffix;
     unsigned positional_count, modifier_count;
+    bool has_agprs;
     bool unchecked, flips; /* gfxmc's own modifiers were given */
     uint32_t flipped[GFXMC_MAX_SIZE / 4];
     Token positional[MAX_POSITIONAL], modifiers[MAX_MODIFIERS], list[MAX_ADDRESSES];
@@ -46,14 +46,6 @@ bool read_operands(Parser *parser, Operands *operands);
 
 /* parse.c: takes the first form that fits the operands of one instruction, or of the two halves of a dual one. */
 bool choose_form(Parser *parser, const Operands *halves, unsigned count, gfxmc_instruction *out);
-
-/* registers.c */
-typedef enum Found { NOT_FOUND, FOUND, FOUND_WRONG } Found;
-
-/* v1, s[2:3], v0.l, ttmp4, [s0,s1] or a named register; NOT_FOUND leaves the parser where it was. */
-Found read_register_token(Parser *parser, Token *token);
-bool register_from_code(Parser *parser, Token *token, gfxmc_operand_kind kind, int64_t first, unsigned count);
-bool name_register(Parser *parser, const Word *word, Span name, Token *token);
 
 /* modifiers.c: the parser stands after the keyword. */
 bool read_modifier(Parser *parser, Operands *operands, Keyword keyword, const char *at, bool is_on);

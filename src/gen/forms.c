@@ -1,6 +1,7 @@
 #include "gen/forms.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "gen/hazards.h"
 #include "gen/output.h"
@@ -73,20 +74,22 @@ static unsigned add_layout(const Layout *layout, const Format *encoding, const O
         format(".value=%u,.fixed=%u,.checked=%u,.spare=%u,.marks=%u,.modifiers=%u,.filler=%u", pattern(value),
                pattern(layout->fixed), pattern(bits_or(layout->fixed, layout->checked)), pattern(layout->spare),
                pattern(layout->marks), pattern(layout->modifiers), pattern(layout->filler));
-    const char *text = format(
-        "{%s,.operands=%u,.operand_count=%u,.positional_count=%u,.written_count=%u,.optional_count=%u,"
-        ".size=%d,.rules=%s,"
-        ".flags=%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|%d*LAYOUT_BARE|%d*LAYOUT_SHADOWED|%s%s,.suffix="
-        "SUFFIX_%s,.suffixes=1<"
-        "<SUFFIX_NONE|1<<SUFFIX_%s,.format=%u}",
-        bits, pool_add_numbers(&operand_list_pool, layout->operands, layout->operand_count), layout->operand_count,
-        layout->positional_count, layout->written_count, layout->optional_count, encoding->size, layout->rules,
-        layout->insists, layout->named, layout->branches, option_value(options, "echoed-bare", scope) != NULL,
-        option_value(options, "shadowed", scope) != NULL, half ? "LAYOUT_" : "0", half ? constant_name(half) : "",
-        option_value(options, "shown", scope) ? suffix
-        : option_value(options, "gap", scope) ? "GAP"
-                                              : "NONE",
-        suffix, intern_text(encoding->title));
+    const char *text =
+        format("{%s,.operands=%u,.operand_count=%u,.positional_count=%u,.written_count=%u,.optional_count=%u,"
+               ".size=%d,.rules=%s,"
+               ".flags=%d*LAYOUT_SPARES_BUS|%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|%d*LAYOUT_BARE|%d*"
+               "LAYOUT_SHADOWED|%s%s,.suffix="
+               "SUFFIX_%s,.suffixes=1<"
+               "<SUFFIX_NONE|1<<SUFFIX_%s,.format=%u}",
+               bits, pool_add_numbers(&operand_list_pool, layout->operands, layout->operand_count),
+               layout->operand_count, layout->positional_count, layout->written_count, layout->optional_count,
+               encoding->size, layout->rules, layout->spares_bus, layout->insists, layout->named, layout->branches,
+               option_value(options, "echoed-bare", scope) != NULL, option_value(options, "shadowed", scope) != NULL,
+               half ? "LAYOUT_" : "0", half ? constant_name(half) : "",
+               option_value(options, "shown", scope) ? suffix
+               : option_value(options, "gap", scope) ? "GAP"
+                                                     : "NONE",
+               suffix, intern_text(encoding->title));
     return pool_add(&layout_pool, text, 1);
 }
 
@@ -95,8 +98,8 @@ static bool follow(const Recipe *recipe, Scope *scope) {
     if (!terms_hold(&recipe->clause.when, scope))
         return false;
     EACH_ITEM(const Option, option, recipe->clause.options)
-    if (!lists("-,suffix,shown,gap,echoed-bare,shadowed,base,half", option->key) &&
-        terms_hold(&option->when, scope) && !apply_attribute(scope, recipe->line, option->key))
+    if (!lists("-,suffix,shown,gap,echoed-bare,shadowed,base,half", option->key) && terms_hold(&option->when, scope) &&
+        !apply_attribute(scope, recipe->line, option->key))
         fail(recipe->line, "'%s' is no tag, trait or feature", option->key);
     return processors_meeting(&scope->condition) & processors_of(scope->generation);
 }
@@ -107,6 +110,9 @@ static void add_form(const Instruction *instruction, const Recipe *recipe, Scope
     const char *base = option_value(options, "base", scope), *half = option_value(options, "half", scope);
     int64_t opcode = instruction->opcode + (base ? to_number(recipe->line, base) : 0);
     Layout layout = run_syntax(&recipe->syntax, encoding, scope, instruction->line, opcode);
+    layout.spares_bus = set_has(scope->tags, (unsigned)find_tag("one-bus"));
+    EACH_ITEM(const char *, name, instruction->reads)
+    layout.spares_bus |= lists("vcc,m0", *name) && strstr(layout.rules, "CONSTANT_BUS");
 
     Names spellings = {0};
     EACH_ITEM(const char *, spelling, instruction->spellings)

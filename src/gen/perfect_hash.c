@@ -44,8 +44,7 @@ void emit_perfect_hash(const char *type, const char *name, const HashEntries *en
     builder.owners = allocate(builder.slot_count * sizeof(int));
     for (unsigned i = 0; i < count; i++) {
         size_t size = strlen(entries->items[i].name);
-        builder.hashes[i] =
-            hash_name(sample_name(memcpy(allocate(size + 8), entries->items[i].name, size), size), size);
+        builder.hashes[i] = hash_name(memcpy(allocate(size + 8), entries->items[i].name, size), size);
     }
     unsigned *seeds = allocate(builder.seed_count * sizeof *seeds), placed = 0;
     for (int size = LARGEST_BUCKET; size; size--)

@@ -168,7 +168,14 @@ static const char *describe_options(Run *run, const char **flags) {
             fail(run->step->line, "unknown option '%s'", key);
         }
     }
-    return format("%s.classes=%s,", text, classes);
+    const char *count = option(run, "count");
+    bool has_details = option(run, "scalar") || option(run, "plus") || (count && !same(count, "mask") && *count > '9');
+    const char *unplain =
+        option(run, "halves") || option(run, "low128") || option(run, "odd-one-out") || option(run, "even")
+            ? "CLASS_VGPR"
+            : "0";
+    return format("%s.classes=%s,.plain_classes=%s&~(CLASS_AGPR|CLASS_OFF|%s|%s),", text, classes,
+                  has_details ? "0" : classes, unplain, option(run, "no-inline") ? "CLASS_INLINE" : "0");
 }
 
 static int64_t number_option(const Run *run, const char *key, int64_t otherwise) {
@@ -185,6 +192,14 @@ static const char *describe_count(const Run *run, const Role *role) {
                   by_rule               ? constant_name(count)
                   : option(run, "plus") ? "PLUS"
                                         : "FIXED");
+}
+
+static bool takes_vector_registers(const Run *run) {
+    EACH_ITEM(const Option, each, run->step->clause.options)
+    if (same(each->key, "in") && (lists(each->value, "vgpr") || lists(each->value, "agpr")) &&
+        terms_hold(&each->when, run->scope))
+        return true;
+    return same(run->step->verb, "address");
 }
 
 static void add_operand(Run *run, const Role *role) {
@@ -218,8 +233,7 @@ static void add_operand(Run *run, const Role *role) {
                       constant_name(typed->constants), describe_count(run, role));
     }
     /* A field too narrow for the code of a VGPR holds its number. */
-    bool is_vector =
-        (strstr(text, "CLASS_VGPR") || strstr(text, "CLASS_AGPR") || same(step->verb, "address")) && bits.count < 9;
+    bool is_vector = takes_vector_registers(run) && bits.count < 9;
     text = format("{%s.kind=OPERAND_%s,.flags=%s,.base=%d,.shift=%d,.fallback=%d,.most=%d,.names=NAMES_%s}", text,
                   constant_name(kind          ? kind
                                 : is_modifier ? "number"
