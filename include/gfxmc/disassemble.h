@@ -24,6 +24,8 @@ typedef struct gfxmc_disassemble_options {
     size_t object;               /* only this one of the chosen code objects, counting from 1; or 0 */
     bool portable;               /* use nothing that LLVM's assembler lacks */
     bool addresses, bytes;       /* show these in a comment after each instruction */
+    bool live;                   /* and the VGPRs, AGPRs and SGPRs that are live before it */
+    bool graph;                  /* write no source, but each function's control-flow graph in Graphviz DOT */
     bool colour;                 /* for a terminal */
 } gfxmc_disassemble_options;
 

@@ -15,18 +15,33 @@ typedef struct Highest {
 static const unsigned file_starts[] = {
     [GFXMC_SGPR] = REGISTER_SGPR, [GFXMC_VGPR] = REGISTER_VGPR, [GFXMC_AGPR] = REGISTER_AGPR};
 
-static void find_highest(const Routine *routine, Highest highest[3]) {
+typedef struct Usage {
+    Highest highest[3];
+    bool names_vcc, names_flat_scratch, reaches_scratch;
+} Usage;
+
+static void note_access(Usage *usage, const Access *access, uint32_t step, unsigned addressable) {
+    unsigned file = (access->first >= REGISTER_VGPR) + (access->first >= REGISTER_AGPR);
+    unsigned end = access->first + access->count - file_starts[file];
+    if (file == GFXMC_SGPR && access->first >= addressable) {
+        usage->names_vcc |= !!(isa_places[access->first] & PLACE_VCC);
+        usage->names_flat_scratch |= access->first < REGISTER_VCC;
+    } else if (end > usage->highest[file].end) {
+        usage->highest[file] = (Highest){end, step};
+    }
+}
+
+static Usage find_usage(const Routine *routine) {
     unsigned addressable = target_property(&routine->code.target, PROPERTY_ADDRESSABLE_SGPRS);
+    Usage usage = {0};
     EACH (block, routine->blocks) {
         for (uint32_t i = block->first; i < block->end && block->is_certain; i++) {
-            EACH_ACCESS(access, &routine->steps.items[i]) {
-                unsigned file = (access->first >= REGISTER_VGPR) + (access->first >= REGISTER_AGPR);
-                unsigned end = access->first + access->count - file_starts[file];
-                if (end > highest[file].end && (file != GFXMC_SGPR || access->first < addressable))
-                    highest[file] = (Highest){end, i};
-            }
+            usage.reaches_scratch |= in_group(&routine->steps.items[i], GROUP_SCRATCH);
+            EACH_ACCESS(access, &routine->steps.items[i])
+            note_access(&usage, access, i, addressable);
         }
     }
+    return usage;
 }
 
 static unsigned granted_sgprs(const gfxmc_target *target, const Allocation *allocation) {
@@ -34,10 +49,16 @@ static unsigned granted_sgprs(const gfxmc_target *target, const Allocation *allo
     return (unsigned)divide_up(allocation->total_sgprs, granule) * granule;
 }
 
-static void check_registers(Checker *checker, const Allocation *allocation) {
+/* The descriptor does not say which SGPRs it keeps for special uses, so that goes by what the code names. */
+static void check_registers(Checker *checker, Allocation *allocation) {
     static const char names[][5] = {"SGPR", "VGPR", "AGPR"};
-    Highest highest[3] = {{0}};
-    find_highest(&checker->routine, highest);
+    const gfxmc_target *target = &checker->routine.code.target;
+    Usage usage = find_usage(&checker->routine);
+    const Highest *highest = usage.highest;
+    allocation->ends[GFXMC_SGPR] =
+        allocation->total_sgprs - extra_sgprs(target, usage.names_vcc,
+                                              usage.names_flat_scratch && usage.reaches_scratch,
+                                              target->xnack == GFXMC_ON);
     for (unsigned file = 0; file < 3; file++) {
         unsigned end = highest[file].end, limit = allocation->ends[file];
         if (end <= limit)
@@ -50,8 +71,7 @@ static void check_registers(Checker *checker, const Allocation *allocation) {
             fault.note = add_text(checker, "raise .amdhsa_accum_offset from %u to %u to keep them apart", limit,
                                   (end + 3) & ~3U);
         } else {
-            if (file == GFXMC_SGPR &&
-                end <= limit + granted_sgprs(&checker->routine.code.target, allocation) - allocation->total_sgprs)
+            if (file == GFXMC_SGPR && end <= limit + granted_sgprs(target, allocation) - allocation->total_sgprs)
                 fault.rule = CHECK_SPARE_REGISTER;
             limit = file == GFXMC_VGPR && allocation->total_vgprs > limit ? allocation->total_vgprs : limit;
             fault.message = add_text(checker, "%s lies outside the %u %ss that the descriptor gives the kernel",

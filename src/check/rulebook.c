@@ -51,6 +51,25 @@ static const Kind *find_kind(Checker *checker, const Step *step) {
     return entry->value;
 }
 
+static bool overwrites_source_of(const Step *step, const Step *earlier) {
+    EACH_ACCESS(result, step)
+    if (result->flags & GFXMC_WRITE)
+        EACH_ACCESS(source, earlier)
+    if (source->flags & GFXMC_READ && accesses_overlap(result, source))
+        return true;
+    return false;
+}
+
+/* A clause is a run of vector memory instructions, or of scalar ones. */
+static void mark_overwriter(const Routine *routine, Step *step) {
+    enum { CLAUSE_SEARCHED = 5 };
+    InstructionGroup unit = in_group(step, GROUP_SMEM) ? GROUP_SMEM : GROUP_VMEM;
+    size_t index = (size_t)(step - routine->steps.items);
+    for (size_t back = 0; back < CLAUSE_SEARCHED && back <= index && in_group(step - back, unit); back++)
+        if (overwrites_source_of(step, step - back))
+            set_put(step->groups.half, GROUP_OVERWRITES_SOURCE, true);
+}
+
 /* The routines of one code object differ in nothing but their wave size. */
 void classify_steps(Checker *checker) {
     const Routine *routine = &checker->routine;
@@ -60,6 +79,8 @@ void classify_steps(Checker *checker) {
         choose_rules(&checker->rules, &routine->code.target);
     }
     checker->kinds.count = 0;
-    EACH (step, routine->steps)
+    EACH (step, routine->steps) {
+        mark_overwriter(routine, step);
         *ARRAY_ADD(checker->job, &checker->kinds) = find_kind(checker, step);
+    }
 }

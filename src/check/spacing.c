@@ -40,6 +40,23 @@ static unsigned matrix_delay(const Trail *trail, const Step *step) {
     return trail->matrix_time && in_group(step, GROUP_MFMA) ? trail->matrix_time + (2U << pass_rank(step)) - 1 : 0;
 }
 
+/* Looks only within the first instruction's block. */
+static bool follows_valu_read(Spacing *spacing, const Trail *trail, const Access *culprit) {
+    const Routine *routine = &spacing->checker->routine;
+    const Step *first = &routine->steps.items[trail->step];
+    for (uint32_t i = trail->step; i-- > routine->blocks.items[trail->block].first && spacing->steps_left > 1;
+         spacing->steps_left--) {
+        if (!in_group(&routine->steps.items[i], GROUP_VALU))
+            continue;
+        EACH_ACCESS(read, &routine->steps.items[i])
+        if (read->flags & GFXMC_READ && accesses_overlap(read, culprit))
+            EACH_ACCESS(written, first)
+        if (written->flags & GFXMC_WRITE && accesses_overlap(read, written))
+            return !(isa_places[read->first] & (PLACE_EXEC | PLACE_M0));
+    }
+    return false;
+}
+
 static bool is_worse(const Shortage *a, const Shortage *b) {
     return !b->row || (a->is_habit != b->is_habit ? b->is_habit : a->wanted - a->found > b->wanted - b->found);
 }
@@ -53,7 +70,8 @@ static void try_rows(Spacing *spacing, const Trail *trail, Rows rows) {
             Shortage shortage = {
                 .row = row, .cause = trail->step, .found = trail->distances[!!(row->flags & HAZARD_IN_VALU)]};
             shortage.wanted = distance_wanted(row, &steps[trail->step], &steps[spacing->second], &shortage.culprit);
-            if (shortage.wanted <= shortage.found)
+            if (shortage.wanted <= shortage.found ||
+                (row->flags & HAZARD_AFTER_VALU_READ && !follows_valu_read(spacing, trail, shortage.culprit)))
                 continue;
             shortage.is_habit =
                 row->flags & HAZARD_HABIT || matrix_delay(trail, &steps[trail->step]) >= shortage.wanted;

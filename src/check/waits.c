@@ -6,9 +6,11 @@
 typedef struct Hold {
     uint16_t first, count;
     uint8_t queue, flags; /* as in an Access */
+    uint8_t slack;        /* how much older it is, at least, on the paths where it is not youngest; or 0 */
     int32_t issued;       /* on the queue's clock. Between blocks the clock stands at 0, so this is minus its age */
     uint32_t origin;      /* the step, or NOWHERE for the routine's caller */
     Facts facts;          /* true on every path that it has come by */
+    Facts young_facts;    /* true on those where it is youngest */
 } Hold;
 
 typedef ARRAY(Hold) Holds; /* by key_of */
@@ -97,9 +99,15 @@ static void release(Waits *waits, const unsigned counts[COUNTER_COUNT], unsigned
             limits[i] = counts[__builtin_ctz(left)] < limits[i] ? counts[__builtin_ctz(left)] : limits[i];
     }
     size_t kept = 0;
-    EACH (hold, waits->holds)
-        if (age_of(waits, hold) < limits[hold->queue])
+    EACH (hold, waits->holds) {
+        unsigned age = age_of(waits, hold);
+        if (hold->slack && age + hold->slack >= limits[hold->queue]) {
+            hold->slack = 0;
+            hold->facts = hold->young_facts;
+        }
+        if (age < limits[hold->queue])
             waits->holds.items[kept++] = *hold;
+    }
     if (kept != waits->holds.count) {
         waits->holds.count = kept;
         mark_all_held(waits);
@@ -134,14 +142,14 @@ static void need_hold(const Waits *waits, Need *need, const Hold *hold, const Ac
     need->is_needed = true;
 }
 
-static bool stands_in_way(const Waits *waits, const Hold *hold, const Access *access, const Kind *kind) {
-    if (hold->first >= access->first + access->count || access->first >= hold->first + hold->count ||
-        ((hold->flags | access->flags) & HALVES) == HALVES)
-        return false;
-    if (hold->flags & GFXMC_WRITE && access->flags & GFXMC_READ)
-        return true;
-    bool keeps_order = kind->joins >> hold->queue & 1 && queue_of(waits, hold)->flags & QUEUE_OVERWRITES;
-    return access->flags & GFXMC_WRITE && !keeps_order;
+static bool stands_in_way(const Hold *hold, const Access *access) {
+    return hold->first < access->first + access->count && access->first < hold->first + hold->count &&
+           ((hold->flags | access->flags) & HALVES) != HALVES && (hold->flags | access->flags) & GFXMC_WRITE;
+}
+
+static bool may_overwrite(const Waits *waits, const Hold *hold, const Access *access, const Kind *kind) {
+    return kind->joins >> hold->queue & 1 && queue_of(waits, hold)->flags & QUEUE_OVERWRITES &&
+           !(hold->flags & GFXMC_WRITE && access->flags & GFXMC_READ);
 }
 
 static bool is_return(const Waits *waits, uint32_t index) {
@@ -196,13 +204,22 @@ static void report_need(Checker *checker, uint32_t step, const Need *need) {
 
 /* After a fault it goes on as if the fix were there, so that one missing wait is one finding. */
 static void wait_as_needed(Waits *waits, uint32_t index, const Step *step, const Kind *kind) {
-    Need need;
-    need.is_needed = false;
-    EACH_ACCESS(access, step)
-    if (may_be_held(waits, access))
-        EACH (hold, waits->holds)
-            if (stands_in_way(waits, hold, access, kind))
+    Need need, implied; /* a load that overwrites a source of its own queue stands in for a wait */
+    need.is_needed = implied.is_needed = false;
+    EACH_ACCESS(access, step) {
+        if (!may_be_held(waits, access))
+            continue;
+        EACH (hold, waits->holds) {
+            if (!stands_in_way(hold, access))
+                continue;
+            if (!may_overwrite(waits, hold, access, kind))
                 need_hold(waits, &need, hold, access);
+            else if (hold->flags & GFXMC_READ)
+                need_hold(waits, &implied, hold, access);
+        }
+    }
+    if (implied.is_needed)
+        release(waits, implied.counts, 0);
     if (waits->follows_convention && is_return(waits, index))
         EACH (hold, waits->holds)
             if (!(queue_of(waits, hold)->flags & QUEUE_REPLAY))
@@ -218,8 +235,10 @@ static void forget(Waits *waits, Facts facts) {
         return;
     waits->some_facts &= ~facts;
     waits->facts &= ~facts;
-    EACH (hold, waits->holds)
+    EACH (hold, waits->holds) {
         hold->facts &= ~facts;
+        hold->young_facts &= ~facts;
+    }
 }
 
 static void run_step(Waits *waits, uint32_t index) {
@@ -239,8 +258,8 @@ static void run_step(Waits *waits, uint32_t index) {
         waits->clocks[queue]++;
         EACH_ACCESS(access, step)
         if (selects(selector, access))
-            add_hold(waits, (Hold){access->first, access->count, queue, selector->modes | (access->flags & HALVES),
-                                   waits->clocks[queue], index, waits->facts});
+            add_hold(waits, (Hold){access->first, access->count, queue, selector->modes | (access->flags & HALVES), 0,
+                                   waits->clocks[queue], index, waits->facts, waits->facts});
     }
     if (waits->some_facts && step->places_written & PLACE_SGPR)
         forget(waits, facts_upset(&waits->conditions, step));
@@ -264,7 +283,7 @@ static void run_block(Waits *waits, uint32_t rank) {
     mark_all_held(waits);
     waits->some_facts = waits->facts = entrance->facts;
     EACH (hold, waits->holds)
-        waits->some_facts |= hold->facts;
+        waits->some_facts |= hold->young_facts;
     for (uint32_t i = block->first; i < block->end; i++)
         run_step(waits, i);
     EACH (hold, waits->holds)
@@ -272,12 +291,34 @@ static void run_block(Waits *waits, uint32_t rank) {
 }
 
 /* Returns whether `old` has changed. */
-static bool merge_hold(Hold *old, Hold hold) {
-    bool changed = old->issued < hold.issued || old->facts & ~hold.facts;
-    hold.facts &= old->facts;
-    *old = old->issued < hold.issued ? hold : *old;
-    old->facts = hold.facts;
+static bool merge_hold(Hold *old, const Hold *hold) {
+    Hold young = old->issued < hold->issued ? *hold : *old;
+    const Hold *other = old->issued < hold->issued ? old : hold;
+    unsigned gap = young.issued > other->issued ? (unsigned)(young.issued - other->issued) : other->slack;
+    if (gap && (!young.slack || gap < young.slack))
+        young.slack = (uint8_t)gap;
+    young.facts &= other->facts;
+    young.young_facts &= young.issued == other->issued ? other->young_facts : UINT64_MAX;
+    bool changed = young.issued != old->issued || young.slack != old->slack || young.facts != old->facts ||
+                   young.young_facts != old->young_facts;
+    *old = young;
     return changed;
+}
+
+/* False if no path with this hold can take an edge that proves `facts`. */
+static bool cross_edge(const Waits *waits, Hold *hold, Facts facts) {
+    if (hold->facts & opposite_facts(facts))
+        return false;
+    if (hold->young_facts & opposite_facts(facts)) {
+        hold->issued -= hold->slack;
+        int32_t oldest = -(int32_t)waits->checker->rules.waits[queue_of(waits, hold)->counter]->most;
+        hold->issued = hold->issued > oldest ? hold->issued : oldest;
+        hold->slack = 0;
+        hold->young_facts = hold->facts;
+    }
+    hold->facts |= facts;
+    hold->young_facts |= facts;
+    return true;
 }
 
 /* Follows an edge that proves `facts`. Where paths meet, a hold is as young as on any of them.
@@ -291,13 +332,12 @@ static bool merge_into(Waits *waits, Entrance *entrance, Facts facts) {
     waits->merged.count = 0;
     EACH (item, waits->holds) {
         Hold hold = *item;
-        if (hold.facts & opposite_facts(facts))
+        if (!cross_edge(waits, &hold, facts))
             continue;
-        hold.facts |= facts;
         for (; old < old_end && key_of(old) < key_of(&hold); old++)
             *ARRAY_ADD(job, &waits->merged) = *old;
         bool is_known = old < old_end && key_of(old) == key_of(&hold);
-        changed |= is_known && merge_hold(old, hold);
+        changed |= is_known && merge_hold(old, &hold);
         *ARRAY_ADD(job, &waits->merged) = is_known ? *old++ : hold;
     }
     add_holds(job, &waits->merged, old, (size_t)(old_end - old));
@@ -334,7 +374,7 @@ static void enter_routine(Waits *waits) {
         if (queue->flags & QUEUE_AT_ENTRY)
             add_hold(waits, (Hold){is_scalar ? REGISTER_SGPR : REGISTER_VECTOR,
                                    is_scalar ? REGISTER_VCC : REGISTER_COUNT - REGISTER_VECTOR, (uint8_t)i, GFXMC_WRITE,
-                                   0, NOWHERE, 0});
+                                   .origin = NOWHERE});
     }
     merge_into(waits, &waits->entrances.items[checker->routine.blocks.items->rank], 0);
 }

@@ -28,6 +28,8 @@ static void run_dis(Job *job, const Arguments *arguments) {
         {"portable", NULL, "write source that llvm-mc also assembles", .on = &options.portable},
         {"a addresses", NULL, "show each instruction's address", .on = &options.addresses},
         {"b bytes", NULL, "show each instruction's words", .on = &options.bytes},
+        {"live", NULL, "show how many registers are live before each instruction", .on = &options.live},
+        {"graph", NULL, "write each function's control-flow graph as Graphviz DOT", .on = &options.graph},
         {"raw", NULL, "the input is raw code, whatever it looks like", .on = &raw},
         {"hex", NULL, "the input is hexadecimal text", .on = &hex},
         {"color colour", "WHEN", "always, never or auto", .optional = true, .text = &colour},
@@ -56,6 +58,7 @@ const Command dis_command = {
     .usage = "[flags] [FILE]",
     .examples = "gfxmc dis kernel.hsaco -o kernel.s\n"
                 "gfxmc dis librocrand.so -mcpu=gfx90a --kernel '*philox*' --addresses\n"
+                "gfxmc dis kernel.hsaco --graph | dot -Tsvg > kernel.svg\n"
                 "echo BF810000 | gfxmc dis -mcpu=gfx942\n",
     .run = run_dis,
 };

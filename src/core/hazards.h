@@ -41,7 +41,8 @@ enum {
     HAZARD_OTHER_OPERATION = 1 << 4, /* they do not */
     HAZARD_IN_VALU = 1 << 5,         /* the distance is in vector ALU instructions, not in wait states */
     HAZARD_REPLAY = 1 << 6,          /* only where a page fault may replay instructions */
-    HAZARD_HABIT = 1 << 7            /* compilers keep to it, but the manual does not ask for it */
+    HAZARD_HABIT = 1 << 7,           /* compilers keep to it, but the manual does not ask for it */
+    HAZARD_AFTER_VALU_READ = 1 << 8  /* only if the vector ALU has read the register before the first instruction */
 };
 
 /* A distance that never suffices: only `until` ends the hazard. */
@@ -53,8 +54,8 @@ typedef struct HazardRow {
     GroupTest past;  /* one that must lie between them for it to arise; likewise */
     uint64_t processors;
     Text fix; /* 0 for no-ops */
-    uint16_t condition;
-    uint8_t hazard, flags;
+    uint16_t condition, flags;
+    uint8_t hazard;
     uint8_t distances[4]; /* by the passes of the first instruction: 2 or none, 4, 8 and 16 */
 } HazardRow;
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 
+#include "check/views.h"
 #include "container/walk.h"
 #include "core/target.h"
 #include "dis/source_print.h"
@@ -234,6 +235,11 @@ static void set_up_targets(Source *source) {
 static void write_source(Source *source, Output *out) {
     source->is_linked = source->object.elf.type != ET_REL;
     set_up_targets(source);
+    if (source->options->graph) {
+        source->object.target = source->in_wave[source->object.target.wave_size == 64];
+        write_graphs(source->job, &source->object, source->options->kernel, out);
+        return;
+    }
     read_source_sections(source);
     read_source_symbols(source);
     read_references(source);
@@ -272,7 +278,7 @@ static void write_code_object(Job *job, void *context, const gfxmc_code_object *
     if (options->kernel && !has_chosen_function(job, &source.object, options->kernel))
         return;
     request->written++;
-    if (!found->is_whole_file)
+    if (!found->is_whole_file && !options->graph)
         buffer_format(job, &out->text, "%s; Code object %zu. Each one assembles on its own.\n",
                       found->index ? "\n" : "", found->index + 1);
     write_source(&source, out);
@@ -352,6 +358,8 @@ gfxmc_status gfxmc_disassemble(const gfxmc_input *input, const gfxmc_disassemble
                                const gfxmc_writer *out, const gfxmc_reporter *reporter) {
     static const gfxmc_disassemble_options defaults;
     options = options ? options : &defaults;
-    Request request = {.input = input, .options = options, .writer = options->colour ? colouring_writer(out) : *out};
+    Request request = {.input = input,
+                       .options = options,
+                       .writer = options->colour && !options->graph ? colouring_writer(out) : *out};
     return job_run(reporter, disassemble, &request);
 }

@@ -1,6 +1,8 @@
 /* Printing instructions, and the padding between functions. */
 #include <inttypes.h>
+#include <stdio.h>
 
+#include "check/views.h"
 #include "core/parse.h"
 #include "dis/source_print.h"
 
@@ -16,11 +18,18 @@ typedef struct Line {
 
 /* ---- Comments ---- */
 
+static char *emit_live(char *out, LiveCount live) {
+    out += sprintf(out, " v:%-3u", live.of[GFXMC_VGPR]);
+    out += live.of[GFXMC_AGPR] ? sprintf(out, " a:%-3u", live.of[GFXMC_AGPR]) : 0;
+    return out + sprintf(out, " s:%u", live.of[GFXMC_SGPR]);
+}
+
 /* Everything that follows an instruction's text goes through here. */
 static char *emit_comment(const Printer *printer, const char *start, char *out, uint64_t at, size_t size) {
     const gfxmc_disassemble_options *options = printer->source->options;
     size_t width = (size_t)(out - start), blanks = width < COMMENT_COLUMN ? COMMENT_COLUMN - width : 1;
     out = EMIT((char *)memset(out, ' ', COMMENT_COLUMN) + blanks, ";");
+    out = printer->live ? emit_live(out, printer->live[(at - printer->chunk->start) / 4]) : out;
     uint64_t address = printer->chunk->section->elf->address + at;
     if (options->addresses) {
         out = EMIT(out, " ");
@@ -33,7 +42,7 @@ static char *emit_comment(const Printer *printer, const char *start, char *out, 
 }
 
 static inline void end_line(const Printer *printer, const char *start, char *out, uint64_t at, size_t size) {
-    if (printer->source->options->addresses | printer->source->options->bytes)
+    if (printer->source->options->addresses | printer->source->options->bytes | printer->source->options->live)
         out = emit_comment(printer, start, out, at, size);
     wrote_up_to(printer, EMIT(out, "\n"));
 }
@@ -294,6 +303,10 @@ void print_code(Printer *printer) {
     const gfxmc_instruction *idiom = &printer->source->idioms[IDIOM_CODE_END];
     uint64_t code_end = idiom->size && !printer->source->is_raw ? idiom->words[0] : UINT64_MAX;
     prepare_recent_texts(printer);
+    if (printer->source->options->live)
+        printer->live = count_live(printer->job, &printer->liveness,
+                                   &(gfxmc_code){*target_of(printer->source, chunk), printer->data + chunk->start,
+                                                 chunk->end - chunk->start, 0});
     uint64_t padding = start_of_padding(printer), event = next_event(printer), destination;
     for (uint64_t at = chunk->start; at < chunk->end; output_drain(printer->job, printer->out)) {
         if (at >= padding && (at = print_padding(printer, at)) == chunk->end)

@@ -16,6 +16,8 @@ typedef struct Printer {
     const Reference *reference, *references_end;
     Buffer expression;
     struct RecentTexts *recent;
+    struct Liveness *liveness;
+    const struct LiveCount *live; /* by word of the chunk, if they are to be shown */
 } Printer;
 
 #define PRINT(printer, ...) buffer_format((printer)->job, &(printer)->out->text, __VA_ARGS__)

@@ -113,7 +113,7 @@ unsigned profile_of(const Instruction *instruction) {
     }
     const char *waits = "";
     EACH_ITEM(const Waiter, waiter, waiters) {
-        if (!(waiter->generations >> generation & 1) || !same(waiter->line->words[0], instruction->name))
+        if (!(waiter->generations >> generation & 1) || fnmatch(waiter->line->words[0], instruction->name, 0) != 0)
             continue;
         unsigned mask = wait_mask(waiter->line, generation);
         waits = format("%s[%u]=%#x,", waits, waiter->counter, mask);
@@ -222,9 +222,9 @@ static void emit_hazard_rows(const Line *lines) {
             Tail tail = read_tail(line, 6, "HAZARD");
             ProcessorSet processors = to_processors(line, word_at(line, 5));
             count_for_processors(line, processors, counts, MAX_ROWS_AT_ONCE);
-            emit("{%s,%s,%s,%s,%#" PRIx64 ",%u,%u,%d,%s,{%s}},\n", party(line, 0), party(line, 2),
+            emit("{%s,%s,%s,%s,%#" PRIx64 ",%u,%u,%s,%d,{%s}},\n", party(line, 0), party(line, 2),
                  group_test(line, tail.until), group_test(line, tail.past), processors, tail.fix,
-                 intern_condition(&tail.condition), hazards, tail.flags, distances(line, line->words[4]));
+                 intern_condition(&tail.condition), tail.flags, hazards, distances(line, line->words[4]));
             rows++;
         }
         hazards++;

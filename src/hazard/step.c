@@ -3,7 +3,7 @@
 #include "core/notation.h"
 #include "core/view.h"
 
-enum { HWREG_NUMBER = 63, WHOLE_REGISTER = 6, FIRST_NARROW_FORMAT = 2 };
+enum { HWREG_NUMBER = 63, WHOLE_REGISTER = 6, FIRST_NARROW_FORMAT = 2, ANY_VALU_COUNT = 15 };
 
 static void join(Step *step, InstructionGroup group, bool belongs) {
     step->groups.half[group / 64] |= (uint64_t)belongs << group % 64;
@@ -119,6 +119,18 @@ static void describe_memory(Step *step, Access *room) {
     join(step, GROUP_WIDE_STORE, wide && !slowed && in_group(step, GROUP_VMEM));
 }
 
+/* These two kinds have waits among their modifiers. */
+static void describe_interpolation(Step *step, const View *view) {
+    if (in_group(step, GROUP_PARAMETER_LOAD)) {
+        const Operand *sources = find_modifier(view, KEYWORD_WAIT_VM_VSRC);
+        unsigned count = modifier_value(view, KEYWORD_WAIT_VDST) | modifier_value(view, KEYWORD_WAIT_VA_VDST);
+        join(step, GROUP_WAITS_FOR_VALU, count < ANY_VALU_COUNT);
+        join(step, GROUP_VM_VSRC, sources && !read_field(sources, view->instruction->words));
+    } else {
+        step->immediate = (uint16_t)modifier_value(view, KEYWORD_WAIT_EXP);
+    }
+}
+
 static void halve_passes(Step *step) {
     for (InstructionGroup passes = GROUP_PASSES_8; passes <= GROUP_PASSES_16; passes++) {
         join(step, passes - 1, in_group(step, passes));
@@ -143,6 +155,8 @@ Step describe_step(const gfxmc_target *target, const gfxmc_instruction *instruct
     add_operands(&step, &view, vgpr_msb & UINT8_MAX, room);
     join(&step, GROUP_RETURNS, step.places_written);
     join(&step, GROUP_SETS_EXEC, step.places_written & PLACE_EXEC && in_group(&step, GROUP_SALU));
+    if (in_group(&step, GROUP_PARAMETER_LOAD) || (in_group(&step, GROUP_VALU) && in_group(&step, GROUP_WAIT)))
+        describe_interpolation(&step, &view);
     if (in_group(&step, GROUP_VALU)) {
         join(&step, GROUP_SCALAR_RESULT, step.places_written & PLACE_SGPR);
         if (in_group(&step, GROUP_PACKED))
