@@ -37,8 +37,8 @@ static Usage find_usage(const Routine *routine) {
     EACH (block, routine->blocks) {
         for (uint32_t i = block->first; i < block->end && block->is_certain; i++) {
             usage.reaches_scratch |= in_group(&routine->steps.items[i], GROUP_SCRATCH);
-            EACH_ACCESS(access, &routine->steps.items[i])
-            note_access(&usage, access, i, addressable);
+            EACH_ACCESS (access, &routine->steps.items[i])
+                note_access(&usage, access, i, addressable);
         }
     }
     return usage;

@@ -43,9 +43,9 @@ void find_conditions(Job *job, const Routine *routine, Conditions *conditions) {
         bool is_alike =
             in_group(first_branch, GROUP_IF_SCC) == in_group(&routine->steps.items[block->end - 1], GROUP_IF_SCC);
         conditions->taken.items[index] = is_alike ? *first : opposite_facts(*first);
-        EACH_ACCESS(access, &routine->steps.items[step])
-        for (unsigned i = access->first; i < access->first + access->count && i < REGISTER_HWREG; i++)
-            conditions->upset[i] |= *first | opposite_facts(*first);
+        EACH_ACCESS (access, &routine->steps.items[step])
+            for (unsigned i = access->first; i < access->first + access->count && i < REGISTER_HWREG; i++)
+                conditions->upset[i] |= *first | opposite_facts(*first);
     }
     job_free(job, seen.entries.items);
     job_free(job, seen.slots);

@@ -22,10 +22,10 @@ static inline Facts opposite_facts(Facts facts) {
 
 static inline Facts facts_upset(const Conditions *conditions, const Step *step) {
     Facts facts = 0;
-    EACH_ACCESS(access, step)
-    for (unsigned i = access->first;
-         access->flags & GFXMC_WRITE && i < access->first + access->count && i < REGISTER_HWREG; i++)
-        facts |= conditions->upset[i];
+    EACH_ACCESS (access, step)
+        for (unsigned i = access->first;
+             access->flags & GFXMC_WRITE && i < access->first + access->count && i < REGISTER_HWREG; i++)
+            facts |= conditions->upset[i];
     return facts;
 }
 

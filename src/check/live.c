@@ -48,12 +48,12 @@ static RegisterSet run_block(Liveness *liveness, const BasicBlock *block) {
     }
     for (uint32_t i = block->end; i-- > block->first;) {
         const Step *step = &routine->steps.items[i];
-        EACH_ACCESS(access, step)
-        if (access->flags & GFXMC_WRITE && !(access->flags & HALVES))
-            set_live(&set, &count, access, false);
-        EACH_ACCESS(access, step)
-        if (access->flags & GFXMC_READ)
-            set_live(&set, &count, access, true);
+        EACH_ACCESS (access, step)
+            if (access->flags & GFXMC_WRITE && !(access->flags & HALVES))
+                set_live(&set, &count, access, false);
+        EACH_ACCESS (access, step)
+            if (access->flags & GFXMC_READ)
+                set_live(&set, &count, access, true);
         liveness->counts.items[routine->sites.items[i].offset / 4] = count;
     }
     return set;

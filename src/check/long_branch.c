@@ -29,9 +29,9 @@ static Known register_before(Search *search, uint32_t step, unsigned number) {
     const Access wanted = {.first = (uint16_t)number, .count = 1};
     while (search->steps_left && (step = step_before(search->routine, step)) != NOWHERE) {
         search->steps_left--;
-        EACH_ACCESS(access, &search->routine->steps.items[step])
-        if (access->flags & GFXMC_WRITE && accesses_overlap(access, &wanted))
-            return access->first == number ? result_of(search, step) : (Known){0};
+        EACH_ACCESS (access, &search->routine->steps.items[step])
+            if (access->flags & GFXMC_WRITE && accesses_overlap(access, &wanted))
+                return access->first == number ? result_of(search, step) : (Known){0};
     }
     return (Known){0};
 }

@@ -52,11 +52,11 @@ static const Kind *find_kind(Checker *checker, const Step *step) {
 }
 
 static bool overwrites_source_of(const Step *step, const Step *earlier) {
-    EACH_ACCESS(result, step)
-    if (result->flags & GFXMC_WRITE)
-        EACH_ACCESS(source, earlier)
-    if (source->flags & GFXMC_READ && accesses_overlap(result, source))
-        return true;
+    EACH_ACCESS (result, step)
+        if (result->flags & GFXMC_WRITE)
+            EACH_ACCESS (source, earlier)
+                if (source->flags & GFXMC_READ && accesses_overlap(result, source))
+                    return true;
     return false;
 }
 

@@ -48,11 +48,11 @@ static bool follows_valu_read(Spacing *spacing, const Trail *trail, const Access
          spacing->steps_left--) {
         if (!in_group(&routine->steps.items[i], GROUP_VALU))
             continue;
-        EACH_ACCESS(read, &routine->steps.items[i])
-        if (read->flags & GFXMC_READ && accesses_overlap(read, culprit))
-            EACH_ACCESS(written, first)
-        if (written->flags & GFXMC_WRITE && accesses_overlap(read, written))
-            return !(isa_places[read->first] & (PLACE_EXEC | PLACE_M0));
+        EACH_ACCESS (read, &routine->steps.items[i])
+            if (read->flags & GFXMC_READ && accesses_overlap(read, culprit))
+                EACH_ACCESS (written, first)
+                    if (written->flags & GFXMC_WRITE && accesses_overlap(read, written))
+                        return !(isa_places[read->first] & (PLACE_EXEC | PLACE_M0));
     }
     return false;
 }

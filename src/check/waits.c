@@ -206,7 +206,7 @@ static void report_need(Checker *checker, uint32_t step, const Need *need) {
 static void wait_as_needed(Waits *waits, uint32_t index, const Step *step, const Kind *kind) {
     Need need, implied; /* a load that overwrites a source of its own queue stands in for a wait */
     need.is_needed = implied.is_needed = false;
-    EACH_ACCESS(access, step) {
+    EACH_ACCESS (access, step) {
         if (!may_be_held(waits, access))
             continue;
         EACH (hold, waits->holds) {
@@ -256,10 +256,10 @@ static void run_step(Waits *waits, uint32_t index) {
         uint8_t queue = (uint8_t)__builtin_ctz(left);
         const Selector *selector = &waits->checker->rules.queues[queue]->member.selector;
         waits->clocks[queue]++;
-        EACH_ACCESS(access, step)
-        if (selects(selector, access))
-            add_hold(waits, (Hold){access->first, access->count, queue, selector->modes | (access->flags & HALVES), 0,
-                                   waits->clocks[queue], index, waits->facts, waits->facts});
+        EACH_ACCESS (access, step)
+            if (selects(selector, access))
+                add_hold(waits, (Hold){access->first, access->count, queue, selector->modes | (access->flags & HALVES),
+                                       0, waits->clocks[queue], index, waits->facts, waits->facts});
     }
     if (waits->some_facts && step->places_written & PLACE_SGPR)
         forget(waits, facts_upset(&waits->conditions, step));

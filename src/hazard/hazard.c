@@ -19,9 +19,9 @@ static bool are_related(unsigned flags, const Access *a, const Access *b) {
 
 /* With no `other`, any selected access will do. */
 static const Access *find_related(const HazardRow *row, const Step *second, const Access *other) {
-    EACH_ACCESS(access, second)
-    if (selects(&row->second.selector, access) && (!other || are_related(row->flags, other, access)))
-        return access;
+    EACH_ACCESS (access, second)
+        if (selects(&row->second.selector, access) && (!other || are_related(row->flags, other, access)))
+            return access;
     return NULL;
 }
 
@@ -29,10 +29,10 @@ static bool registers_match(const HazardRow *row, const Step *first, const Step 
     *culprit = NULL;
     if (!row->first.selector.modes)
         return !row->second.selector.modes || (*culprit = find_related(row, second, NULL));
-    EACH_ACCESS(access, first)
-    if (selects(&row->first.selector, access) &&
-        (!row->second.selector.modes || (*culprit = find_related(row, second, access))))
-        return true;
+    EACH_ACCESS (access, first)
+        if (selects(&row->first.selector, access) &&
+            (!row->second.selector.modes || (*culprit = find_related(row, second, access))))
+            return true;
     return false;
 }
 

@@ -112,10 +112,6 @@ static void describe_memory(Step *step, Access *room) {
         wide |= access->role == ROLE_DATA && access->flags & GFXMC_READ && access->count > 2;
         slowed |= access->role == ROLE_SOFFSET;
     }
-    EACH_ACCESS(result, step)
-    if (result->flags & GFXMC_WRITE)
-        EACH_ACCESS(source, step)
-    join(step, GROUP_OVERWRITES_SOURCE, source->flags & GFXMC_READ && accesses_overlap(result, source));
     join(step, GROUP_WIDE_STORE, wide && !slowed && in_group(step, GROUP_VMEM));
 }
 
