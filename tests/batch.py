@@ -17,8 +17,8 @@ class Answer(NamedTuple):
 REFUSED = Answer("refused")
 CRASHED = Answer("crashed")
 
-_LINE = re.compile(r"^(?:case_(\d+):|\s*(.*?)\s*; encoding: \[(.*)\])", re.M)
-_ERROR = re.compile(r"^<stdin>:(\d+):\d+: error: (.*)", re.M)
+_LINE = re.compile(r"^(?:case_(\d+):|\s*(.*?)\s*; encoding: \[(.*)\])", re.MULTILINE)
+_ERROR = re.compile(r"^<stdin>:(\d+):\d+: error: (.*)", re.MULTILINE)
 PADDING = bytes.fromhex("000080bf") * 3
 _SEPARATOR = "s_nop 0x7a5c", "[0x5c,0x7a,0x80,0xbf]"
 _BATCH = 2000
@@ -42,7 +42,7 @@ def _run(command: list[str], cases: list[str], probe: str, read: Callable[[list]
         done = attempt("\n".join(part) + "\n")
         crashed = done.returncode not in (0, 1)
         if crashed:
-            reached = re.findall(r"^<stdin>:(\d+):", attempt("".join(f"{case}\n{probe}\n" for case in part)).stderr, re.M)
+            reached = re.findall(r"^<stdin>:(\d+):", attempt("".join(f"{case}\n{probe}\n" for case in part)).stderr, re.MULTILINE)
             part = part[: int(reached[-1]) // 3 if reached else 0]
             done = attempt("\n".join(part) + "\n")
         found = read(_LINE.findall(done.stdout))

@@ -16,17 +16,16 @@ from typing import NamedTuple
 
 import batch
 from batch import CRASHED, REFUSED, Answer
-from faults import kind_of_fault
+from faults import CONTRADICTIONS, kind_of_fault
 from harness import GFXMC
 from mutations import TextMutator, flip_bits
 
 LLVM = ["llvm-mc-22"]
 OURS = [str(GFXMC), "mc"]
-CONFIGS = """gfx600 gfx700 gfx803 gfx810 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1013,+wavefrontsize64 gfx1030
-gfx1100 gfx1100,-real-true16,+wavefrontsize64 gfx1151,+wavefrontsize64 gfx1200 gfx1201,+real-true16,+wavefrontsize64 gfx1250
-gfx1251,+real-true16""".split()
+CONFIGS = ["gfx600", "gfx700", "gfx803", "gfx810", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010", "gfx1013,+wavefrontsize64", "gfx1030", "gfx1100", "gfx1100,-real-true16,+wavefrontsize64", "gfx1151,+wavefrontsize64", "gfx1200", "gfx1201,+real-true16,+wavefrontsize64", "gfx1250", "gfx1251,+real-true16"]
 
 AGREES, UNEXPLAINED = "agrees", "unexplained"
+LEAST_AGREEMENT = 0.999
 
 
 class Case(NamedTuple):
@@ -104,6 +103,11 @@ def run(configs: list[str], seed: int, count: int) -> tuple[Counter[str], list[t
     return totals, differences
 
 
+def agreement(totals: Counter[str]) -> float:
+    """The share of agreement among the cases in which LLVM neither crashes nor contradicts itself."""
+    return totals[AGREES] / (totals.total() - sum(totals[kind] for kind in CONTRADICTIONS))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
@@ -116,7 +120,8 @@ def main() -> int:
         print(case)
     for kind, count in totals.most_common():
         print(f"{count:9} {100 * count / totals.total():8.4f}%  {kind}")
-    return int(totals[UNEXPLAINED] > 0)
+    print(f"{100 * agreement(totals):.4f}% agree where LLVM neither crashes nor contradicts itself")
+    return int(totals[UNEXPLAINED] > 0 or agreement(totals) < LEAST_AGREEMENT)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ NO_WAY_BACK = "Text that does not assemble back"
 OTHER_MEANING = "Bytes that mean something else"
 CONTRADICTIONS = (CRASH, NO_WAY_BACK, OTHER_MEANING)
 
-_INTEGER_FIELD = r"expected (an integer|a label or|m0 or an inline|an SGPR as s?offset)|must be (from|0 here)|expected fi:"
+_INTEGER_FIELD = r"expected (an integer|a label or|m0 or an inline|an SGPR as s?offset)|must be (from|0 here)|(expected|takes) fi:"
 _LEGAL = "A legal instruction refused"
 
 # kind, what was given, and what LLVM and gfxmc say to it
@@ -38,6 +38,9 @@ _KNOWN = [
     (_LEGAL, "v_cvt_f32_f16", "literal operands", "^v_"),
     (_LEGAL, r"^v_cmp\w+ (-|\||neg|abs)", "invalid operand|not a valid", r"^v_cmp\w+ vcc"),
 ]
+
+
+KINDS = {*CONTRADICTIONS, *(kind for kind, *_ in _KNOWN)}
 
 
 def kind_of_fault(case: "Case", reassembled: Answer, read_back: Answer) -> str | None:

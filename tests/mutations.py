@@ -3,17 +3,9 @@
 import random
 import re
 
-REGISTERS = """v0 v1 v127 v128 v254 v255 v256 v1.l v2.h v127.h v128.l v255.h v[0:1] v[1:2] v[254:255] v[255:256] v[0:2] v[4:7]
-v[1:4] v[252:255] v[0:7] v[2:17] v[0:31] a0 a255 a[0:1] a[1:2] a[4:7] a[0:15] s0 s1 s101 s102 s103 s104 s105 s106 s[0:1]
-s[1:2] s[100:101] s[102:103] s[104:105] s[4:7] s[2:5] s[96:99] s[100:103] s[8:15] s[4:6] ttmp0 ttmp11 ttmp12 ttmp15 ttmp[0:1]
-ttmp[14:15] ttmp[4:7] ttmp[4:11] vcc vcc_lo vcc_hi exec exec_lo exec_hi m0 null off flat_scratch flat_scratch_lo xnack_mask
-xnack_mask_hi tba tma_lo src_scc vccz execz src_shared_base src_private_limit src_pops_exiting_wave_id lds_direct
-src_flat_scratch_base_lo src_flat_scratch_base_hi [s2,s3] [v4]""".split()
+REGISTERS = ["v0", "v1", "v127", "v128", "v254", "v255", "v256", "v1.l", "v2.h", "v127.h", "v128.l", "v255.h", "v[0:1]", "v[1:2]", "v[254:255]", "v[255:256]", "v[0:2]", "v[4:7]", "v[1:4]", "v[252:255]", "v[0:7]", "v[2:17]", "v[0:31]", "a0", "a255", "a[0:1]", "a[1:2]", "a[4:7]", "a[0:15]", "s0", "s1", "s101", "s102", "s103", "s104", "s105", "s106", "s[0:1]", "s[1:2]", "s[100:101]", "s[102:103]", "s[104:105]", "s[4:7]", "s[2:5]", "s[96:99]", "s[100:103]", "s[8:15]", "s[4:6]", "ttmp0", "ttmp11", "ttmp12", "ttmp15", "ttmp[0:1]", "ttmp[14:15]", "ttmp[4:7]", "ttmp[4:11]", "vcc", "vcc_lo", "vcc_hi", "exec", "exec_lo", "exec_hi", "m0", "null", "off", "flat_scratch", "flat_scratch_lo", "xnack_mask", "xnack_mask_hi", "tba", "tma_lo", "src_scc", "vccz", "execz", "src_shared_base", "src_private_limit", "src_pops_exiting_wave_id", "lds_direct", "src_flat_scratch_base_lo", "src_flat_scratch_base_hi", "[s2,s3]", "[v4]"]
 
-CONSTANTS = """0 1 -1 7 8 15 16 -16 -17 31 32 63 64 65 127 128 255 256 4095 4096 -4096 0x7fff 0x8000 0xffff 0x10000 -32768 -32769
-0xfffff 0x100000 0x7fffff 0x800000 0x7fffffff 0x80000000 0xffffffff 0x100000000 0x3c00 0x3f80 0x3f800000 0x3ff00000 0x3118
-0x3e22f983 0x3ff0000000000000 0x123456789abcdef0 0.5 -0.5 1.0 -4.0 0.0 1.5 0.1 65504.0 1e10 0.15915494 0.15915494309189532
-lit(1) lit(1.0) lit(0x12345) lit64(1) lit64(0x100000001) 2+3""".split()
+CONSTANTS = ["0", "1", "-1", "7", "8", "15", "16", "-16", "-17", "31", "32", "63", "64", "65", "127", "128", "255", "256", "4095", "4096", "-4096", "0x7fff", "0x8000", "0xffff", "0x10000", "-32768", "-32769", "0xfffff", "0x100000", "0x7fffff", "0x800000", "0x7fffffff", "0x80000000", "0xffffffff", "0x100000000", "0x3c00", "0x3f80", "0x3f800000", "0x3ff00000", "0x3118", "0x3e22f983", "0x3ff0000000000000", "0x123456789abcdef0", "0.5", "-0.5", "1.0", "-4.0", "0.0", "1.5", "0.1", "65504.0", "1e10", "0.15915494", "0.15915494309189532", "lit(1)", "lit(1.0)", "lit(0x12345)", "lit64(1)", "lit64(0x100000001)", "2+3"]
 
 WRAPPERS = ["-{}", "|{}|", "-|{}|", "neg({})", "abs({})", "sext({})"]
 SUFFIXES = ["", "_e32", "_e64", "_sdwa", "_dpp", "_e64_dpp"]
