@@ -4,6 +4,7 @@
 
 #include "check/views.h"
 #include "core/parse.h"
+#include "dis/recent.h"
 #include "dis/source_print.h"
 
 enum { COMMENT_COLUMN = 64, SHORTEST_FILL = 4, LINE_ROOM = GFXMC_MAX_TEXT + 256 };
@@ -130,40 +131,26 @@ static void print_instruction(const Printer *printer, const Line *line) {
     end_line(printer, start, out, line->at, line->instruction.size);
 }
 
-/* About half of all instructions repeat a recent one bit for bit, and copying is far cheaper than printing. */
-enum { RECENT_BITS = 11, RECENT_SIZE = 64 };
-
-typedef struct RecentTexts {
-    uint8_t sizes[1 << RECENT_BITS]; /* 0 for an empty place */
-    unsigned wave_size;
-    uint64_t bits[1 << RECENT_BITS];
-    char texts[1 << RECENT_BITS][RECENT_SIZE];
-} RecentTexts;
-
 static void prepare_recent_texts(Printer *printer) {
-    if (printer->recent && printer->recent->wave_size == printer->chunk->wave_size)
+    if (printer->recent && printer->recent_wave_size == printer->chunk->wave_size)
         return;
     if (!printer->recent)
         printer->recent = job_resize(printer->job, NULL, sizeof(RecentTexts));
-    memset(printer->recent->sizes, 0, sizeof printer->recent->sizes);
-    printer->recent->wave_size = printer->chunk->wave_size;
+    forget_recent(printer->recent);
+    printer->recent_wave_size = printer->chunk->wave_size;
 }
 
 /* For one of up to two words, without a symbol. */
 static inline void print_short_instruction(const Printer *printer, const Line *line) {
-    RecentTexts *recent = printer->recent;
-    uint64_t bits = load_little(line->instruction.words, 8), place = bits * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS);
+    uint64_t bits = load_little(line->instruction.words, 8);
     char *start = EMIT(room_for(printer, LINE_ROOM), "\t");
-    size_t size = recent->sizes[place];
-    if (size && recent->bits[place] == bits) {
-        memcpy(start, recent->texts[place], RECENT_SIZE);
-    } else {
-        size = gfxmc_print(target_of(printer->source, printer->chunk), &line->instruction, &line->options, start);
-        recent->sizes[place] = (uint8_t)(size <= RECENT_SIZE ? size : 0);
-        recent->bits[place] = bits;
-        memcpy(recent->texts[place], start, RECENT_SIZE);
-    }
-    end_line(printer, start, start + size, line->at, line->instruction.size);
+    const RecentKey *known = recall_text(printer->recent, bits, start);
+    size_t length =
+        known ? known->length
+              : gfxmc_print(target_of(printer->source, printer->chunk), &line->instruction, &line->options, start);
+    if (!known)
+        remember_text(printer->recent, bits, line->instruction.size, start, length);
+    end_line(printer, start, start + length, line->at, line->instruction.size);
 }
 
 /* An anchor shares the line of its instruction, so that nothing can be put between them. */

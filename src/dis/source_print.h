@@ -18,6 +18,7 @@ typedef struct Printer {
     struct RecentTexts *recent;
     struct Liveness *liveness;
     const struct LiveCount *live; /* by word of the chunk, if they are to be shown */
+    unsigned recent_wave_size;
 } Printer;
 
 #define PRINT(printer, ...) buffer_format((printer)->job, &(printer)->out->text, __VA_ARGS__)
