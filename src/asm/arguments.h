@@ -6,7 +6,7 @@
 
 /* Each of these reads one argument. Its text, as it will be put in, is added to `out`, which must have had
  * make_argument_room for this statement. The text is NULL if nothing at all was written. */
-Span parse_plain_argument(Assembler *as, Buffer *out);
+Span parse_plain_argument(Assembler *as, Buffer *buffer);
 Span parse_argument(Assembler *as, Buffer *out);
 
 /* Empties `out`, with room enough that it will not move while the rest of the statement is read into it. Returns the

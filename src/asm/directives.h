@@ -40,7 +40,7 @@ Symbol *parse_symbol(Assembler *as);
 uint32_t parse_power_of_two(Assembler *as);
 
 /* Reads the value and assigns it. */
-void parse_assignment(Assembler *as, Span name, const char *at, bool redefinable);
+void parse_assignment(Assembler *as, Span text, const char *at, bool redefinable);
 
 /* ---- instruction.c ---- */
 
@@ -60,7 +60,7 @@ void begin_region(Assembler *as, const Symbol *label);
 /* ---- text.c ---- */
 
 void print_label(Assembler *as, Span label);
-void print_statement(Assembler *as, Span first_word, const char *operands);
+void print_statement(Assembler *as, Span directive, const char *operands);
 void print_string(Assembler *as, Span text);
 void print_bytes(Assembler *as, const char *data, size_t size);
 void print_instruction(Assembler *as, const gfxmc_instruction *instruction, bool relative);

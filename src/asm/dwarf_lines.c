@@ -306,7 +306,9 @@ typedef struct Strings {
 } Strings;
 
 static void emit_shared_string(Assembler *as, Strings *strings, Span text) {
-    TableEntry *entry = table_enter(as->job, &strings->offsets, text.text ? text.text : "", text.size);
+    if (!text.text)
+        text = SPAN("");
+    TableEntry *entry = table_enter(as->job, &strings->offsets, text.text, text.size);
     if (!entry->number) {
         entry->number = 1 + strings->text.count;
         buffer_add(as->job, &strings->text, text.text, text.size);

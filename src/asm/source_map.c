@@ -31,7 +31,7 @@ static int compare_statements(const void *left, const void *right) {
 
 void report_at_byte(Assembler *as, uint32_t section, uint64_t offset, gfxmc_severity severity, const char *message) {
     MappedStatement *first = as->map.statements.items, *after = first;
-    if (!as->map.is_sorted && first)
+    if (!as->map.is_sorted && as->map.statements.count)
         qsort(first, as->map.statements.count, sizeof *first, compare_statements);
     as->map.is_sorted = true;
     for (size_t count = as->map.statements.count; count; count /= 2)

@@ -108,7 +108,7 @@ static inline void read_statement(Assembler *as, const char *start) {
         word = read_unusual_start(as);
     }
 
-    if (*as->at == ':') {
+    if (*as->at == ':' || !word.text) {
         if (word.text)
             read_label(as, word);
         if (as->prints)

@@ -68,10 +68,10 @@ struct Symbol {
     bool evaluating : 1;
 };
 
-Symbol *find_symbol(Assembler *as, Span name);
+Symbol *find_symbol(Assembler *as, Span text);
 
 /* Finds or makes the symbol. That alone does not put it in the object: using it in emitted data does. */
-Symbol *symbol_named(Assembler *as, Span name);
+Symbol *symbol_named(Assembler *as, Span text);
 
 /* Gives the symbol its turn in the symbol table, unless it has one. */
 void list_symbol(Assembler *as, Symbol *symbol);

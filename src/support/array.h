@@ -14,12 +14,13 @@
 
 void *array_grow(Job *job, void *items, size_t *capacity, size_t count, size_t more, size_t item_size);
 
-/* Makes room for `more` items, and gives the place after the last. `array` is evaluated several times. */
+/* Makes room for `more` items, and gives the place after the last. `array` is evaluated several times.
+ * The unreachable branch tells the static analyser that an array with room has items. */
 #define ARRAY_ROOM(job, array, more)                                                                             \
     ((array)->capacity - (array)->count <= (more)                                                                \
          ? (array)->items =                                                                                      \
                array_grow(job, (array)->items, &(array)->capacity, (array)->count, more, sizeof *(array)->items) \
-         : NULL,                                                                                                 \
+         : ((array)->items ? NULL : (__builtin_unreachable(), NULL)),                                            \
      (array)->items + (array)->count)
 
 /* Adds an item, and gives its address for the caller to fill. */
