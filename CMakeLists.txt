@@ -12,6 +12,8 @@ option(GFXMC_WERROR "Treat warnings as errors" OFF)
 set(GFXMC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 add_compile_options(-Wall -Wextra $<$<BOOL:${GFXMC_WERROR}>:-Werror>)
+# The hot paths use & and | on truth values to avoid branches.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-bitwise-instead-of-logical>)
 
 # The generator turns the description under isa/ into constant tables.
 file(GLOB generator_sources CONFIGURE_DEPENDS src/gen/*.c)

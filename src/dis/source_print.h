@@ -16,9 +16,9 @@ typedef struct Printer {
     const Reference *reference, *references_end;
     Buffer expression;
     struct RecentTexts *recent;
+    unsigned recent_wave_size;
     struct Liveness *liveness;
     const struct LiveCount *live; /* by word of the chunk, if they are to be shown */
-    unsigned recent_wave_size;
 } Printer;
 
 #define PRINT(printer, ...) buffer_format((printer)->job, &(printer)->out->text, __VA_ARGS__)
