@@ -73,5 +73,7 @@ file(GLOB python_tests CONFIGURE_DEPENDS tests/test_*.py)
 foreach(source ${python_tests})
   get_filename_component(name ${source} NAME_WE)
   add_test(NAME ${name} COMMAND python3 -m unittest -v ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT GFXMC=${PROJECT_BINARY_DIR}/gfxmc)
+  # A sanitizer must not exit with 1, which a test would take for a refusal.
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    GFXMC=${PROJECT_BINARY_DIR}/gfxmc ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99)
 endforeach()
