@@ -65,7 +65,7 @@ static void check_form(void *context, unsigned form) {
         gfxmc_print(&run->target, &instruction, NULL, text);
         expect(run, assembles_to(run, text, &instruction), "text gives other bits", &instruction, text);
         for (int flips = 0; flips < 2; flips++) {
-            unsigned bit = random_below(&run->random, instruction.size * 8U);
+            unsigned bit = random_below(&run->random, instruction.size * 8UL);
             instruction.words[bit / 32] ^= 1U << bit % 32;
             check_words(run, instruction.words);
         }

@@ -56,7 +56,7 @@ static void decompress_section(Job *job, InputSection *section) {
 /* Of the COMDAT groups that share a name, only the first is kept. */
 static void read_group(Linker *linker, LinkObject *object, const ElfSection *group) {
     const char *file = object->file.input.name;
-    if (group->size < 4 || group->info >= object->entries.count)
+    if (!group->data || group->size < 4 || group->info >= object->entries.count)
         job_fail(linker->job, file, "a section group is damaged: it has no flags or no name");
     bool is_repeated = false;
     if (load_little(group->data, 4) & GRP_COMDAT) {
