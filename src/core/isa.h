@@ -62,6 +62,16 @@ typedef struct NamedRegister {
     uint8_t next;        /* with the same name */
 } NamedRegister;
 
+/* One of the commonest operands, as it is usually written. */
+typedef struct Spelling {
+    Text name;
+    uint16_t code, class;
+    uint16_t end; /* one past its last register, in a numbered file */
+    bool is_register;
+    uint8_t count, marks;
+    int8_t value;
+} Spelling;
+
 /* How the value of a modifier is written. */
 typedef enum ArgumentKind {
     ARGUMENT_FLAG,   /* glc or noglc */
@@ -240,6 +250,7 @@ typedef struct Layout {
     uint16_t filler;    /* what the mode fill-unused-sources sets */
     uint16_t operands;  /* into isa_operand_lists: positional operands, then modifiers, in the order of the text */
     uint16_t rules;
+    uint16_t other_meanings; /* classes whose spellings are a notation here, or a symbol */
     uint8_t operand_count, positional_count, written_count, optional_count, size, flags;
     uint8_t suffix, suffixes; /* the one that is printed, and the set that is accepted */
     Text format;
@@ -271,6 +282,8 @@ typedef struct Mnemonic {
 
 extern const Code isa_codes[GENERATION_COUNT][2][CODE_COUNT];
 extern const NamedRegister isa_named_registers[];
+extern const Spelling isa_spellings[SPELLING_SLOTS];
+extern const uint16_t isa_spelling_seeds[SPELLING_SEEDS];
 extern const KeywordInfo isa_keywords[KEYWORD_COUNT];
 extern const Word isa_words[WORD_SLOTS];
 extern const uint16_t isa_word_seeds[WORD_SEEDS];

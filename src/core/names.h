@@ -20,16 +20,20 @@ static inline bool word_is(const char *word, size_t size, Text name) {
     return (size == text_size(name)) & ((size_t)__builtin_ctzll(~same) >= size);
 }
 
+static inline unsigned find_slot(uint64_t hash, const uint16_t *seeds, unsigned seed_count, unsigned slot_count) {
+    return name_slot(hash, seeds[name_bucket(hash, seed_count)], slot_count);
+}
+
+/* The only place in a perfect hash table where the word can be. */
+#define FIND_SLOT(word, size, seeds, TABLE) find_slot(hash_name(word, size), seeds, TABLE##_SEEDS, TABLE##_SLOTS)
+
 static inline const Mnemonic *find_mnemonic(const char *word, size_t size) {
-    uint64_t hash = hash_name(word, size);
-    unsigned seed = isa_mnemonic_seeds[name_bucket(hash, MNEMONIC_SEEDS)];
-    const Mnemonic *found = &isa_mnemonics[name_slot(hash, seed, MNEMONIC_SLOTS)];
+    const Mnemonic *found = &isa_mnemonics[FIND_SLOT(word, size, isa_mnemonic_seeds, MNEMONIC)];
     return word_is(word, size, found->name) ? found : NULL;
 }
 
 static inline const Word *find_word(const char *word, size_t size) {
-    uint64_t hash = hash_name(word, size);
-    const Word *found = &isa_words[name_slot(hash, isa_word_seeds[name_bucket(hash, WORD_SEEDS)], WORD_SLOTS)];
+    const Word *found = &isa_words[FIND_SLOT(word, size, isa_word_seeds, WORD)];
     return word_is(word, size, found->name) ? found : NULL;
 }
 

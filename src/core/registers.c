@@ -4,6 +4,24 @@
 
 enum { BEYOND_ANY_FILE = 100000 };
 
+/* The first three are numbered as in gfxmc_operand_kind. */
+typedef enum File { FILE_SGPR, FILE_VGPR, FILE_AGPR, FILE_TTMP, FILE_NONE } File;
+
+static bool is_tuple_size(uint64_t count) {
+    return count <= 12 || count == 16 || count == 32;
+}
+
+static unsigned scalar_alignment(uint64_t count) {
+    return count > 2 ? 4 : (unsigned)count;
+}
+
+static void set_register(Token *token, unsigned code, unsigned class, unsigned count) {
+    token->kind = TOKEN_REGISTER;
+    token->code = (uint16_t)code;
+    token->class = (uint16_t) class;
+    token->count = (uint8_t)count;
+}
+
 /* Moves past the letters before a register's number. */
 static File read_file(const char **at) {
     const char *text = *at;
@@ -52,10 +70,9 @@ static bool number_register(Parser *parser, Token *token, File file, int64_t fir
     int64_t last = file == FILE_VGPR && has_feature(target, FEATURE_1024_ADDRESSABLE_VGPRS) ? first : first + count - 1;
     if (last >= limit || !(isa_codes[generation_of(target)][0][base + last].class & (CLASS_SGPR | VECTOR_REGISTERS)))
         return no_such_register(parser, token);
-    if (file == FILE_TTMP)
-        set_register(token, (unsigned)(base + first), CLASS_SGPR, (unsigned)count);
-    else
-        set_numbered_register(parser, token, file, (unsigned)first, (unsigned)count);
+    set_register(token, (unsigned)(base + first), is_scalar ? CLASS_SGPR : CLASS_VGPR << (file - 1), (unsigned)count);
+    if (file != FILE_TTMP)
+        note_register_end(parser, file, (unsigned)(first + count));
     return true;
 }
 

@@ -112,13 +112,6 @@ static bool read_address_list(Parser *parser, Operands *operands, Token *token) 
     return expect(parser, ']');
 }
 
-static bool takes_off(const Layout *layout) {
-    unsigned classes = 0;
-    for (unsigned i = 0; i < layout->positional_count; i++)
-        classes |= isa_operands[isa_operand_lists[layout->operands + i]].classes;
-    return classes & CLASS_OFF;
-}
-
 /* After an image's operands, a16 is the flag and not the AGPR. */
 static bool takes_address(const Layout *layout) {
     return layout->positional_count > 1 &&
@@ -151,7 +144,7 @@ static Read read_word(Parser *parser, Operands *operands, const Layout *layout, 
     }
     if (word && word->named_register && is_on)
         return positional_if(name_register(parser, word, name, token));
-    if (SPAN_IS(name, "off") && takes_off(layout)) {
+    if (SPAN_IS(name, "off") && !(layout->other_meanings & CLASS_OFF)) {
         parser->at = next;
         token->kind = TOKEN_REGISTER;
         token->class = CLASS_OFF;
@@ -193,15 +186,38 @@ static bool operand_may_follow(const Operands *operands) {
            (operands->modifier_count == 1 && isa_keywords[operands->modifiers->keyword].slot == KEYWORD_FORMAT);
 }
 
+/* Most of any program is v12, s[4:7], vcc, 0 and the like, in an order that no branch predictor can learn. One look-up
+ * reads any of them. It returns the operand's end, or NULL for anything else, right or wrong. */
+ALWAYS_INLINE const char *read_common_operand(Parser *parser, const char *at, unsigned other_meanings, Token *token) {
+    Vector text = vector_at(at);
+    size_t size = (size_t)__builtin_ctzll(match_bits((text == ',') | (text <= ' ')) | 1 << sizeof text);
+    if (size - 1 >= sizeof "v[100:101]" - 1)
+        return NULL;
+    const Spelling *known = &isa_spellings[FIND_SLOT(at, size, isa_spelling_seeds, SPELLING)];
+    size_t same = (size_t)__builtin_ctzll(~match_bits(text == vector_at(isa_text + known->name)));
+    other_meanings |= at[size] == ',' || at[size] == '\n' ? 0 : CLASS_INLINE; /* an operator may follow */
+    if ((same < size) | (text_size(known->name) != size) | (known->class & other_meanings))
+        return NULL;
+    *token = (Token){.at = at,
+                     .value = known->value,
+                     .code = known->code,
+                     .class = known->class,
+                     .kind = known->is_register * TOKEN_REGISTER,
+                     .count = known->count,
+                     .marks = known->marks};
+    note_register_end(parser, known->code / CODE_VGPR, known->end);
+    return at + size;
+}
+
 bool read_operands(Parser *parser, Operands *operands) {
     const Layout *layout = &isa_layouts[isa_forms[*operands->candidates].layout];
-    unsigned sgpr_count = target_property(parser->target, PROPERTY_ADDRESSABLE_SGPRS), count = 0;
+    unsigned other_meanings = layout->other_meanings, count = 0;
     const char *at = parser->at;
     operands->modifier_count = 0;
     operands->has_agprs = operands->unchecked = operands->flips = false;
     for (bool after_comma = false; *at != '\n'; after_comma = *at == ',', at += after_comma) {
         Token *token = &operands->positional[count];
-        const char *end = read_plain_register(parser, at += *at == ' ', sgpr_count, token);
+        const char *end = read_common_operand(parser, at += *at == ' ', other_meanings, token);
         if (!end) {
             parser->at = at = skip_blanks(at);
             if (at_operands_end(at))

@@ -44,7 +44,7 @@ static const char *first_name_of(const Instruction *instruction) {
     static LIST(Instruction) successors;
     const char *name = instruction->formerly ? instruction->formerly : instruction->row_name;
     bool listed = !instruction->formerly;
-    EACH_ITEM(const Instruction, earlier, successors) {
+    EACH_ITEM (const Instruction, earlier, successors) {
         listed |= same(earlier->row_name, instruction->row_name);
         if (same(earlier->row_name, name))
             name = earlier->formerly;
@@ -74,22 +74,24 @@ static unsigned add_layout(const Layout *layout, const Format *encoding, const O
         format(".value=%u,.fixed=%u,.checked=%u,.spare=%u,.marks=%u,.modifiers=%u,.filler=%u", pattern(value),
                pattern(layout->fixed), pattern(bits_or(layout->fixed, layout->checked)), pattern(layout->spare),
                pattern(layout->marks), pattern(layout->modifiers), pattern(layout->filler));
-    const char *text =
-        format("{%s,.operands=%u,.operand_count=%u,.positional_count=%u,.written_count=%u,.optional_count=%u,"
-               ".size=%d,.rules=%s,"
-               ".flags=%d*LAYOUT_SPARES_BUS|%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|%d*LAYOUT_BARE|%d*"
-               "LAYOUT_SHADOWED|%s%s,.suffix="
-               "SUFFIX_%s,.suffixes=1<"
-               "<SUFFIX_NONE|1<<SUFFIX_%s,.format=%u}",
-               bits, pool_add_numbers(&operand_list_pool, layout->operands, layout->operand_count),
-               layout->operand_count, layout->positional_count, layout->written_count, layout->optional_count,
-               encoding->size, layout->rules, layout->spares_bus, layout->insists, layout->named, layout->branches,
+    const char *operands =
+        format(".operands=%u,.operand_count=%u,.positional_count=%u,.written_count=%u,.optional_count=%u,"
+               ".other_meanings=%d*CLASS_OFF|%d*CLASS_INLINE",
+               pool_add_numbers(&operand_list_pool, layout->operands, layout->operand_count), layout->operand_count,
+               layout->positional_count, layout->written_count, layout->optional_count, !layout->takes_off,
+               layout->has_notation);
+    const char *flags =
+        format("%d*LAYOUT_SPARES_BUS|%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|"
+               "%d*LAYOUT_BARE|%d*LAYOUT_SHADOWED|%s%s",
+               layout->spares_bus, layout->insists, layout->named, layout->branches,
                option_value(options, "echoed-bare", scope) != NULL, option_value(options, "shadowed", scope) != NULL,
-               half ? "LAYOUT_" : "0", half ? constant_name(half) : "",
-               option_value(options, "shown", scope) ? suffix
-               : option_value(options, "gap", scope) ? "GAP"
-                                                     : "NONE",
-               suffix, intern_text(encoding->title));
+               half ? "LAYOUT_" : "0", half ? constant_name(half) : "");
+    const char *shown = option_value(options, "shown", scope) ? suffix
+                        : option_value(options, "gap", scope) ? "GAP"
+                                                              : "NONE";
+    const char *text = format(
+        "{%s,%s,.size=%d,.rules=%s,.flags=%s,.suffix=SUFFIX_%s,.suffixes=1<<SUFFIX_NONE|1<<SUFFIX_%s,.format=%u}", bits,
+        operands, encoding->size, layout->rules, flags, shown, suffix, intern_text(encoding->title));
     return pool_add(&layout_pool, text, 1);
 }
 
@@ -97,10 +99,10 @@ static unsigned add_layout(const Layout *layout, const Format *encoding, const O
 static bool follow(const Recipe *recipe, Scope *scope) {
     if (!terms_hold(&recipe->clause.when, scope))
         return false;
-    EACH_ITEM(const Option, option, recipe->clause.options)
-    if (!lists("-,suffix,shown,gap,echoed-bare,shadowed,base,half", option->key) && terms_hold(&option->when, scope) &&
-        !apply_attribute(scope, recipe->line, option->key))
-        fail(recipe->line, "'%s' is no tag, trait or feature", option->key);
+    EACH_ITEM (const Option, option, recipe->clause.options)
+        if (!lists("-,suffix,shown,gap,echoed-bare,shadowed,base,half", option->key) &&
+            terms_hold(&option->when, scope) && !apply_attribute(scope, recipe->line, option->key))
+            fail(recipe->line, "'%s' is no tag, trait or feature", option->key);
     return processors_meeting(&scope->condition) & processors_of(scope->generation);
 }
 
@@ -111,12 +113,12 @@ static void add_form(const Instruction *instruction, const Recipe *recipe, Scope
     int64_t opcode = instruction->opcode + (base ? to_number(recipe->line, base) : 0);
     Layout layout = run_syntax(&recipe->syntax, encoding, scope, instruction->line, opcode);
     layout.spares_bus = set_has(scope->tags, (unsigned)find_tag("one-bus"));
-    EACH_ITEM(const char *, name, instruction->reads)
-    layout.spares_bus |= lists("vcc,m0", *name) && strstr(layout.rules, "CONSTANT_BUS");
+    EACH_ITEM (const char *, name, instruction->reads)
+        layout.spares_bus |= lists("vcc,m0", *name) && strstr(layout.rules, "CONSTANT_BUS");
 
     Names spellings = {0};
-    EACH_ITEM(const char *, spelling, instruction->spellings)
-    *LIST_ADD(spellings) = *spelling;
+    EACH_ITEM (const char *, spelling, instruction->spellings)
+        *LIST_ADD(spellings) = *spelling;
     if (instruction->long_alias && same(recipe->line->words[2], "VOP3"))
         *LIST_ADD(spellings) = instruction->long_alias;
     const char *text = format("{%#" PRIx32 ",%u,%u,%u,%d}", (uint32_t)layout.value.half[0],
@@ -138,11 +140,11 @@ static void add_form(const Instruction *instruction, const Recipe *recipe, Scope
 
 static void take_instruction(const Instruction *instruction) {
     int before = forms.count;
-    EACH_ITEM(const Recipe, variant, variants) {
+    EACH_ITEM (const Recipe, variant, variants) {
         Scope varied = instruction->scope;
         if (!follow(variant, &varied))
             continue;
-        EACH_ITEM(const Recipe, recipe, recipes) {
+        EACH_ITEM (const Recipe, recipe, recipes) {
             if (!lists(recipe->line->words[1], varied.table))
                 continue;
             Scope scope = varied;

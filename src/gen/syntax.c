@@ -151,7 +151,7 @@ static const char *describe_more(Run *run, const char *fields) {
 /* Options that only set something in the core's Operand, which the C compiler then checks. */
 static const char *describe_options(Run *run, const char **flags) {
     const char *text = "", *classes = "0";
-    EACH_ITEM(const Option, each, run->step->clause.options) {
+    EACH_ITEM (const Option, each, run->step->clause.options) {
         const char *key = each->key, *value = each->value;
         if (!terms_hold(&each->when, run->scope))
             continue;
@@ -194,12 +194,11 @@ static const char *describe_count(const Run *run, const Role *role) {
                                         : "FIXED");
 }
 
-static bool takes_vector_registers(const Run *run) {
-    EACH_ITEM(const Option, each, run->step->clause.options)
-    if (same(each->key, "in") && (lists(each->value, "vgpr") || lists(each->value, "agpr")) &&
-        terms_hold(&each->when, run->scope))
-        return true;
-    return same(run->step->verb, "address");
+static bool takes_class(const Run *run, const char *class) {
+    EACH_ITEM (const Option, each, run->step->clause.options)
+        if (same(each->key, "in") && lists(each->value, class) && terms_hold(&each->when, run->scope))
+            return true;
+    return false;
 }
 
 static void add_operand(Run *run, const Role *role) {
@@ -226,6 +225,8 @@ static void add_operand(Run *run, const Role *role) {
                       (int)number_option(run, "shown", bits.count));
     } else {
         layout->positional_count++;
+        layout->takes_off |= takes_class(run, "off");
+        layout->has_notation |= !lists("register,literal,number,branch,address,export", step->verb);
         layout->written_count += !option(run, "unwritten");
         layout->branches |= same(step->verb, "branch");
         layout->optional_count += option(run, "optional") != NULL;
@@ -233,7 +234,8 @@ static void add_operand(Run *run, const Role *role) {
                       constant_name(typed->constants), describe_count(run, role));
     }
     /* A field too narrow for the code of a VGPR holds its number. */
-    bool is_vector = takes_vector_registers(run) && bits.count < 9;
+    bool is_vector =
+        (takes_class(run, "vgpr") || takes_class(run, "agpr") || same(step->verb, "address")) && bits.count < 9;
     text = format("{%s.kind=OPERAND_%s,.flags=%s,.base=%d,.shift=%d,.fallback=%d,.most=%d,.names=NAMES_%s}", text,
                   constant_name(kind          ? kind
                                 : is_modifier ? "number"
@@ -287,14 +289,14 @@ static void run_setting(Run *run) {
 
 Layout run_syntax(const Syntax *syntax, const Format *format, Scope *scope, const Line *row, int64_t opcode) {
     Run run = {.format = format, .scope = scope, .row = row, .layout = {.rules = "0"}};
-    EACH_ITEM(const Field, field, format->fields) {
+    EACH_ITEM (const Field, field, format->fields) {
         bool is_opcode = same(field->name, "op");
         if (!field->overlay) {
             set_use(&run, &field->bits, is_opcode ? BIT_FIXED : field->use);
             set_value(&run, row, &field->bits, is_opcode ? (uint64_t)opcode : field->value);
         }
     }
-    EACH_ITEM(const Step, step, *syntax) {
+    EACH_ITEM (const Step, step, *syntax) {
         run.step = step;
         if (!step->is_setting)
             run_operand(&run);

@@ -18,7 +18,8 @@ typedef struct Layout {
     unsigned operands[MAX_LAYOUT_OPERANDS];
     unsigned operand_count, positional_count, written_count, optional_count;
     bool insists, named, branches, spares_bus; /* LAYOUT_INSISTS and so on */
-    const char *rules;                         /* a C expression */
+    bool takes_off, has_notation;
+    const char *rules; /* a C expression */
 } Layout;
 
 /* The syntax with every `use` put in place. */

@@ -47,9 +47,9 @@ static Where read_where(const Line *line, int first) {
 }
 
 static Word *word_named(const char *name) {
-    EACH_ITEM(Word, word, words)
-    if (same(word->name, name))
-        return word;
+    EACH_ITEM (Word, word, words)
+        if (same(word->name, name))
+            return word;
     Word *word = LIST_ADD(words);
     *word = (Word){.name = name, .keyword = "NONE"};
     return word;
@@ -86,6 +86,47 @@ static void emit_codes(const Line *registers, int generation, int width) {
         }
     }
     emit("},\n");
+}
+
+static void add_spelling(HashEntries *entries, const char *text, const char *class, int code, const char *rest) {
+    *LIST_ADD(*entries) = (HashEntry){text, format("%d,CLASS_%s,%s", code, constant_name(class), rest)};
+}
+
+static void add_numbered_spellings(HashEntries *entries, const char *class, Range range, int first_code) {
+    for (int first = 0; first < range.count; first++) {
+        for (int count = 1; count <= 4 && first + count <= range.count; count++) {
+            const char *text = count == 1 ? format("%s%d", range.stem, first)
+                                          : format("%s[%d:%d]", range.stem, first, first + count - 1);
+            const char *rest = format("%d,true,%d", first + count, count);
+            if (same(class, "vgpr") || first % (count > 2 ? 4 : count) == 0)
+                add_spelling(entries, text, class, first_code + first, format("%s,0,0", rest));
+            for (int high = 0; high < 2 && count == 1 && same(class, "vgpr"); high++)
+                add_spelling(entries, joined(text, ".", high ? "h" : "l"), class, first_code + first,
+                             format("%s,GFXMC_%s_HALF,0", rest, high ? "HIGH" : "LOW"));
+        }
+    }
+}
+
+/* The registers and small integers that mean the same on every processor, and `off`. */
+static void emit_spellings(const Line *registers) {
+    HashEntries entries = {0};
+    add_spelling(&entries, "off", "off", 0, "0,true,0,0,0");
+    EACH_INDENTED (line, registers) {
+        Range range = read_range(line, line->words[0]);
+        const char *class = line->words[3];
+        int code = (int)to_number(line, line->words[1]);
+        if (line->count > 4)
+            continue;
+        if (is_numbered_file(class))
+            add_numbered_spellings(&entries, class, range, code);
+        else if (lists("vcc,exec-lo", class))
+            add_spelling(&entries, range.stem, class, code, format("0,true,%s,0,0", line->words[2]));
+        for (int i = 0; same(class, "inline") && i < range.count; i++) {
+            const char *text = code_text(line, range, i, 1);
+            add_spelling(&entries, text, class, code + i, format("0,false,0,0,%s", text));
+        }
+    }
+    emit_perfect_hash("Spelling", "spelling", &entries);
 }
 
 /* The lines for one name are linked by `next`, and the parser takes the one for its generation. */
@@ -169,10 +210,11 @@ void emit_words(const Line *lines) {
     }
     emit("};\n");
     emit_named_registers(registers);
+    emit_spellings(registers);
     emit_keywords(lines);
     emit_names(lines);
     HashEntries entries = {0};
-    EACH_ITEM(const Word, word, words) {
+    EACH_ITEM (const Word, word, words) {
         HashEntry entry = {word->name, format("KEYWORD_%s,%d", word->keyword, word->first_register)};
         *LIST_ADD(entries) = entry;
     }
