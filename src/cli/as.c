@@ -4,6 +4,7 @@
 #include "cli/binaries.h"
 #include "cli/files.h"
 #include "cli/flags.h"
+#include "cli/heap.h"
 #include "cli/link.h"
 #include "cli/source.h"
 #include "support/bytes.h"
@@ -328,6 +329,7 @@ static void check_outputs(Job *job, const Build *build) {
 }
 
 static void run_as(Job *job, const Arguments *arguments) {
+    put_heap_in_huge_pages(job, HUGE_PAGE);
     Build *build = NEW(job, Build, 1);
     Words inputs = parse_command_line(job, arguments, build);
     build->units = NEW(job, Unit, inputs.count);

@@ -2,15 +2,13 @@
 
 #include <ctype.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/files.h"
 #include "cli/flags.h"
-#include "support/large.h"
+#include "cli/heap.h"
 
 enum { MANY_INPUTS = 32, SMALL_OBJECT = 256 << 10, HEAP_STRETCH = 64 << 20 };
 
@@ -127,14 +125,6 @@ LinkFlags parse_link_flags(Job *job, Words words) {
     return result;
 }
 
-/* With many inputs, page faults take longer than the link. This leaves a stretch of huge pages at the heap's top. */
-static void put_heap_in_huge_pages(Job *job) {
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
-    char *stretch = job_large(job, HEAP_STRETCH);
-    job_resize(job, stretch, -(uintptr_t)stretch % HUGE_PAGE);
-}
-
 /* So does mapping and unmapping each of them, so a small object is read. */
 static gfxmc_input read_object(Job *job, const char *path) {
     struct stat status;
@@ -160,7 +150,7 @@ static void run_link(Job *job, const Arguments *arguments) {
     LinkFlags flags = parse_link_flags(job, words);
     gfxmc_input *inputs = NEW(job, gfxmc_input, flags.inputs.count);
     if (flags.inputs.count >= MANY_INPUTS)
-        put_heap_in_huge_pages(job);
+        put_heap_in_huge_pages(job, HEAP_STRETCH);
     for (size_t i = 0; i < flags.inputs.count; i++)
         inputs[i] = read_object(job, flags.inputs.items[i]);
     flags.options.whole_archive = flags.whole_archive;

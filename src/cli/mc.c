@@ -3,6 +3,7 @@
 
 #include "cli/files.h"
 #include "cli/flags.h"
+#include "cli/heap.h"
 #include "cli/source.h"
 #include "gfxmc/hex.h"
 
@@ -37,6 +38,7 @@ static bool discard(void *context, const void *data, size_t size) {
 }
 
 static void run_mc(Job *job, const Arguments *arguments) {
+    put_heap_in_huge_pages(job, HUGE_PAGE);
     const char *triple = NULL, *architecture = NULL, *processor = NULL, *type = "asm", *path = "-", *directory = NULL,
                *main_name = NULL;
     bool disassemble = false, digits = false, show_encoding = false, debug = false, no_warnings = false,

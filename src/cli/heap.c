@@ -1,0 +1,14 @@
+#include "cli/heap.h"
+
+#include <limits.h>
+#include <malloc.h>
+
+void put_heap_in_huge_pages(Job *job, size_t size) {
+    enum { USUAL_MAPPINGS = 65536 };
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    char *stretch = job_large(job, size + HUGE_PAGE);
+    job_resize(job, stretch, -(uintptr_t)stretch % HUGE_PAGE);
+    mallopt(M_MMAP_THRESHOLD, (int)(size / 4));
+    mallopt(M_MMAP_MAX, USUAL_MAPPINGS);
+}
