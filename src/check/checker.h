@@ -45,6 +45,7 @@ typedef struct Rulebook {
     const HazardRow *rows[MAX_HAZARD_ROWS];
     const Queue *queues[MAX_QUEUES];
     unsigned row_count, queue_count;
+    Rows sharing;                      /* those in which one party writes a register of the other */
     Rows dormant;                      /* those with a `past` */
     Rows open[2][FARTHEST_HAZARD + 1]; /* those that matter at a distance: in wait states, and in vector instructions */
     const WaitSyntax *waits[COUNTER_COUNT];

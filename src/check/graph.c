@@ -103,10 +103,10 @@ static void print_mix(Graph *graph, const BasicBlock *block) {
             PRINT(graph, "%s%u %s", separator, counts[unit], units[unit].name);
             separator = ", ";
         }
-    PRINT(graph, "<br/><font color=\"#555555\">most live: %u VGPRs, ", peak.of[GFXMC_VGPR]);
+    PRINT(graph, "<br/><font color=\"#555555\">live at most: %u v, ", peak.of[GFXMC_VGPR]);
     if (peak.of[GFXMC_AGPR])
-        PRINT(graph, "%u AGPRs, ", peak.of[GFXMC_AGPR]);
-    PRINT(graph, "%u SGPRs</font>", peak.of[GFXMC_SGPR]);
+        PRINT(graph, "%u a, ", peak.of[GFXMC_AGPR]);
+    PRINT(graph, "%u s</font>", peak.of[GFXMC_SGPR]);
 }
 
 static void print_fault(Graph *graph, const Fault *fault) {
@@ -171,9 +171,11 @@ static void print_edges(Graph *graph, uint32_t index) {
             continue;
         gfxmc_instruction branch;
         bool is_named = edge == TAKEN && decode_step(routine, block->end - 1, &branch);
-        PRINT(graph, "  b%" PRIu32 " -> b%" PRIu32 " [label=\" %s\"%s];\n", index, next,
-              is_named ? gfxmc_mnemonic(&branch) : "",
-              routine->blocks.items[next].rank <= block->rank ? ", color=\"#1f6feb\", penwidth=2" : "");
+        /* A back edge is written from its head, so that the layout keeps the head on top. */
+        bool goes_back = routine->blocks.items[next].rank <= block->rank;
+        PRINT(graph, "  b%" PRIu32 " -> b%" PRIu32 " [label=\" %s\"%s];\n", goes_back ? next : index,
+              goes_back ? index : next, is_named ? gfxmc_mnemonic(&branch) : "",
+              goes_back ? ", dir=back, color=\"#1f6feb\", penwidth=2" : "");
     }
     output_drain(graph->checker.job, graph->out);
 }

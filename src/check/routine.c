@@ -45,13 +45,13 @@ static bool covers_target(const uint32_t *targets, size_t offset, int size) {
     return false;
 }
 
-/* What follows a jump may be data, and must not swallow the start of the code that a branch goes to. */
+/* What follows a word that is no instruction is data, and must not swallow the code that a branch goes to. */
 static void read_steps(Job *job, Routine *routine) {
     size_t size = routine->code.size;
     routine->steps.count = routine->sites.count = routine->accesses.count = 0;
     ARRAY_ZERO(job, &routine->stack, size / 4 + 1);
     uint32_t *targets = routine->stack.items;
-    bool is_dead = false;
+    bool is_data = false;
     unsigned vgpr_msb = 0;
     for (size_t offset = 0; offset < size;) {
         gfxmc_instruction instruction;
@@ -59,8 +59,8 @@ static void read_steps(Job *job, Routine *routine) {
         Step *step = ARRAY_ADD(job, &routine->steps);
         Site *site = ARRAY_ADD(job, &routine->sites);
         *site = (Site){.offset = (uint32_t)offset, .flow = GFXMC_FLOW_END};
-        is_dead &= !targets[offset / 4];
-        if (length < 0 || (is_dead && covers_target(targets, offset, length))) {
+        is_data &= !targets[offset / 4];
+        if (length < 0 || (is_data && covers_target(targets, offset, length))) {
             *step = (Step){0};
             set_put(step->groups.half, GROUP_INVALID, true);
             length = 4;
@@ -78,7 +78,7 @@ static void read_steps(Job *job, Routine *routine) {
             site->target = (int64_t)target;
             targets[target < size ? target / 4 : size / 4] = true;
         }
-        is_dead |= !passes_on(site->flow);
+        is_data |= in_group(step, GROUP_INVALID);
         offset += (size_t)length;
     }
     const Access *accesses = routine->accesses.items;

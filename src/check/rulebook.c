@@ -4,6 +4,9 @@
 static void add_row(Rulebook *rules, const HazardRow *row) {
     unsigned index = rules->row_count++;
     rules->rows[index] = row;
+    unsigned first = row->first.selector.modes, second = row->second.selector.modes;
+    set_put(rules->sharing.half, index,
+            first && second && (first == GFXMC_WRITE || second == GFXMC_WRITE) && !(row->flags & HAZARD_APART));
     set_put(rules->dormant.half, index, !is_empty_test(&row->past));
     for (size_t passes = 0; passes < sizeof row->distances; passes++)
         for (unsigned distance = 0; distance < row->distances[passes] && distance <= FARTHEST_HAZARD; distance++)

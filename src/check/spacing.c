@@ -13,7 +13,7 @@ typedef struct Trail {
 } Trail;
 
 typedef struct Visit {
-    uint32_t searcher; /* the step that the search began at, plus one */
+    size_t search;
     Trail trail;
 } Visit;
 
@@ -30,6 +30,7 @@ typedef struct Spacing {
     ARRAY(Trail) trails;
     ARRAY(Visit) visits;   /* by block */
     ARRAY(uint8_t) mended; /* by step: the distance that our fixes add before it */
+    size_t search;         /* counts them */
     uint32_t second;
     unsigned steps_left;
     Shortage worst[2]; /* that no-ops make up, and that takes another fix */
@@ -61,20 +62,20 @@ static bool is_worse(const Shortage *a, const Shortage *b) {
     return !b->row || (a->is_habit != b->is_habit ? b->is_habit : a->wanted - a->found > b->wanted - b->found);
 }
 
-static void try_rows(Spacing *spacing, const Trail *trail, Rows rows) {
+static void try_rows(Spacing *spacing, Trail trail, Rows rows) {
     const Checker *checker = spacing->checker;
     const Step *steps = checker->routine.steps.items;
     for (unsigned half = 0; half < 2; half++) {
         for (uint64_t left = rows.half[half]; left; left &= left - 1) {
             const HazardRow *row = checker->rules.rows[half * 64 + (unsigned)__builtin_ctzll(left)];
             Shortage shortage = {
-                .row = row, .cause = trail->step, .found = trail->distances[!!(row->flags & HAZARD_IN_VALU)]};
-            shortage.wanted = distance_wanted(row, &steps[trail->step], &steps[spacing->second], &shortage.culprit);
+                .row = row, .cause = trail.step, .found = trail.distances[!!(row->flags & HAZARD_IN_VALU)]};
+            shortage.wanted = distance_wanted(row, &steps[trail.step], &steps[spacing->second], &shortage.culprit);
             if (shortage.wanted <= shortage.found ||
-                (row->flags & HAZARD_AFTER_VALU_READ && !follows_valu_read(spacing, trail, shortage.culprit)))
+                (row->flags & HAZARD_AFTER_VALU_READ && !follows_valu_read(spacing, &trail, shortage.culprit)))
                 continue;
             shortage.is_habit =
-                row->flags & HAZARD_HABIT || matrix_delay(trail, &steps[trail->step]) >= shortage.wanted;
+                row->flags & HAZARD_HABIT || matrix_delay(&trail, &steps[trail.step]) >= shortage.wanted;
             Shortage *worst = &spacing->worst[row->fix || row->flags & HAZARD_IN_VALU];
             if (is_worse(&shortage, worst))
                 *worst = shortage;
@@ -108,25 +109,31 @@ static void branch_out(Spacing *spacing, Trail trail) {
         Visit *visit = &spacing->visits.items[trail.block];
         trail.step = before->end;
         if ((last_site(routine, before)->flow == GFXMC_FLOW_CALL && before->successors[TAKEN] != from) ||
-            (visit->searcher == spacing->second + 1 && is_covered(&trail, &visit->trail)))
+            (visit->search == spacing->search && is_covered(&trail, &visit->trail)))
             continue;
-        *visit = (Visit){spacing->second + 1, trail};
+        *visit = (Visit){spacing->search, trail};
         *ARRAY_ADD(spacing->checker->job, &spacing->trails) = trail;
     }
 }
 
 static void follow(Spacing *spacing, Trail trail) {
     const Checker *checker = spacing->checker;
+    const Step *steps = checker->routine.steps.items;
+    uint64_t written = steps[spacing->second].written, touched = written | steps[spacing->second].read;
     uint32_t first = checker->routine.blocks.items[trail.block].first;
     while (trail.step > first) {
-        const Step *step = &checker->routine.steps.items[--trail.step];
+        const Step *step = &steps[--trail.step];
         const Kind *kind = checker->kinds.items[trail.step];
         Rows rows = bits_without(bits_and(trail.open, kind->as_first), trail.dormant);
+        if (!((step->written & touched) | (step->read & written)))
+            rows = bits_without(rows, checker->rules.sharing);
         if (bits_any(rows))
-            try_rows(spacing, &trail, rows);
-        unsigned mended = spacing->mended.items[trail.step], delay = matrix_delay(&trail, step);
-        if (in_group(step, GROUP_MFMA))
+            try_rows(spacing, trail, rows);
+        if (in_group(step, GROUP_MFMA)) {
+            unsigned delay = matrix_delay(&trail, step);
             trail.matrix_time = 1 + (delay > trail.distances[0] ? delay : trail.distances[0]);
+        }
+        unsigned mended = spacing->mended.items[trail.step];
         trail.open = bits_without(trail.open, kind->resolves);
         trail.dormant = bits_without(trail.dormant, kind->wakes);
         lengthen(&checker->rules, &trail, step->wait_states + mended, in_group(step, GROUP_VALU) + mended);
@@ -165,20 +172,25 @@ static void report_shortage(Spacing *spacing, const Shortage *shortage) {
                             row->flags & HAZARD_IN_VALU ? "vector instruction" : "wait state",
                             shortage->wanted == 1 ? "" : "s", shortage->found, shortage->found == 1 ? "does" : "do");
     add_fault(checker, fault);
-    spacing->mended.items[spacing->second] = (uint8_t)(row->fix ? ENDLESS : missing);
 }
 
-static void search_before(Spacing *spacing, uint32_t block, uint32_t step, Rows rows) {
+/* Later searches go on as if the fix were there, so that one fault is one finding. */
+static void search_before(Spacing *spacing, uint32_t step, Rows possible) {
+    const Checker *checker = spacing->checker;
+    Rows rows = bits_and(possible, checker->kinds.items[step]->as_second);
+    if (!bits_any(rows))
+        return;
     spacing->second = step;
+    spacing->search++;
     spacing->steps_left = STEPS_SEARCHED;
-    spacing->trails.count = 0;
-    memset(spacing->worst, 0, sizeof spacing->worst);
-    follow(spacing, (Trail){rows, spacing->checker->rules.dormant, block, step, {0, 0}, 0});
+    spacing->trails.count = spacing->mended.items[step] = 0;
+    spacing->worst[0].row = spacing->worst[1].row = NULL;
+    follow(spacing, (Trail){rows, checker->rules.dormant, checker->routine.sites.items[step].block, step, {0, 0}, 0});
     while (spacing->trails.count && spacing->steps_left)
         follow(spacing, spacing->trails.items[--spacing->trails.count]);
-    for (int i = 0; i < 2; i++)
-        if (spacing->worst[i].row)
-            report_shortage(spacing, &spacing->worst[i]);
+    for (const Shortage *worst = spacing->worst; worst < spacing->worst + 2; worst++)
+        if (worst->row)
+            spacing->mended.items[step] = (uint8_t)(worst->row->fix ? ENDLESS : worst->wanted - worst->found);
 }
 
 void check_spacing(Checker *checker) {
@@ -190,12 +202,16 @@ void check_spacing(Checker *checker) {
     Rows possible = {{0}};
     EACH (kind, checker->kinds)
         possible = bits_or(possible, (*kind)->as_first);
-    EACH (index, routine->order) {
-        const BasicBlock *block = &routine->blocks.items[*index];
-        for (uint32_t i = block->first; i < block->end; i++) {
-            Rows rows = bits_and(possible, checker->kinds.items[i]->as_second);
-            if (bits_any(rows))
-                search_before(spacing, *index, i, rows);
-        }
+    EACH (index, routine->order)
+        for (uint32_t i = routine->blocks.items[*index].first; i < routine->blocks.items[*index].end; i++)
+            search_before(spacing, i, possible);
+    /* In a loop, the fix for a later fault may mend an earlier one too. */
+    for (uint32_t i = 0; i < routine->steps.count; i++) {
+        if (!spacing->mended.items[i])
+            continue;
+        search_before(spacing, i, possible);
+        for (const Shortage *worst = spacing->worst; worst < spacing->worst + 2; worst++)
+            if (worst->row)
+                report_shortage(spacing, worst);
     }
 }

@@ -18,12 +18,12 @@ typedef ARRAY(Hold) Holds; /* by key_of */
 typedef struct Entrance {
     size_t first, count; /* in Waits.saved */
     Facts facts;
-    bool is_stale, is_reached;
+    bool is_stale, is_reached, has_fault;
 } Entrance;
 
 typedef struct Waits {
     Checker *checker;
-    bool follows_convention, reports;
+    bool follows_convention, reports, has_fault;
     Holds holds, merged, saved;
     ARRAY(Entrance) entrances; /* by rank */
     Conditions conditions;
@@ -228,6 +228,7 @@ static void wait_as_needed(Waits *waits, uint32_t index, const Step *step, const
         report_need(waits->checker, index, &need);
     if (need.is_needed)
         release(waits, need.counts, 0);
+    waits->has_fault |= need.is_needed;
 }
 
 static void forget(Waits *waits, Facts facts) {
@@ -276,7 +277,7 @@ static void add_holds(Job *job, Holds *to, const Hold *holds, size_t count) {
 static void run_block(Waits *waits, uint32_t rank) {
     const Routine *routine = &waits->checker->routine;
     const BasicBlock *block = &routine->blocks.items[routine->order.items[rank]];
-    const Entrance *entrance = &waits->entrances.items[rank];
+    Entrance *entrance = &waits->entrances.items[rank];
     waits->holds.count = 0;
     add_holds(waits->checker->job, &waits->holds, waits->saved.items + entrance->first, entrance->count);
     memset(waits->clocks, 0, sizeof waits->clocks);
@@ -284,8 +285,10 @@ static void run_block(Waits *waits, uint32_t rank) {
     waits->some_facts = waits->facts = entrance->facts;
     EACH (hold, waits->holds)
         waits->some_facts |= hold->young_facts;
+    waits->has_fault = false;
     for (uint32_t i = block->first; i < block->end; i++)
         run_step(waits, i);
+    entrance->has_fault = waits->has_fault;
     EACH (hold, waits->holds)
         hold->issued = -(int32_t)age_of(waits, hold);
 }
@@ -379,29 +382,41 @@ static void enter_routine(Waits *waits) {
     merge_into(waits, &waits->entrances.items[checker->routine.blocks.items->rank], 0);
 }
 
-/* Goes back to a loop's head as soon as it changes, so that what follows a loop runs when the loop has settled.
- * Nothing is in flight after a call: a function waits on entry and before it returns. */
-static void settle(Waits *waits) {
+/* The ranks between which blocks are stale. */
+typedef struct Sweep {
+    uint32_t low, high;
+} Sweep;
+
+/* Nothing is in flight after a call: a function waits on entry and before it returns. */
+static void refresh(Waits *waits, uint32_t rank, Sweep *sweep) {
     const Routine *routine = &waits->checker->routine;
-    for (uint32_t rank = 0, next; rank < routine->order.count; rank = next) {
-        next = rank + 1;
-        if (!waits->entrances.items[rank].is_stale)
+    const BasicBlock *block = &routine->blocks.items[routine->order.items[rank]];
+    Facts taken = waits->conditions.taken.items[routine->order.items[rank]];
+    waits->entrances.items[rank].is_stale = false;
+    waits->entrances.items[rank].is_reached = true;
+    run_block(waits, rank);
+    for (int edge = TAKEN; edge >= FALLS; edge--) {
+        if (edge == FALLS && last_site(routine, block)->flow == GFXMC_FLOW_CALL)
+            waits->facts = waits->holds.count = 0;
+        if (block->successors[edge] == NOWHERE)
             continue;
-        waits->entrances.items[rank].is_stale = false;
-        waits->entrances.items[rank].is_reached = true;
-        run_block(waits, rank);
-        const BasicBlock *block = &routine->blocks.items[routine->order.items[rank]];
-        Facts taken = waits->conditions.taken.items[routine->order.items[rank]];
-        for (int edge = TAKEN; edge >= FALLS; edge--) {
-            if (edge == FALLS && last_site(routine, block)->flow == GFXMC_FLOW_CALL)
-                waits->facts = waits->holds.count = 0;
-            if (block->successors[edge] == NOWHERE)
-                continue;
-            uint32_t successor = routine->blocks.items[block->successors[edge]].rank;
-            if (merge_into(waits, &waits->entrances.items[successor], edge == TAKEN ? taken : opposite_facts(taken)) &&
-                successor < next)
-                next = successor;
-        }
+        uint32_t next = routine->blocks.items[block->successors[edge]].rank;
+        if (merge_into(waits, &waits->entrances.items[next], edge == TAKEN ? taken : opposite_facts(taken)))
+            *sweep = (Sweep){next < sweep->low ? next : sweep->low, next > sweep->high ? next : sweep->high};
+    }
+}
+
+/* Sweeps forwards and backwards in turn, so that a change travels any distance either way in one round. */
+static void settle(Waits *waits) {
+    for (Sweep now = {0, (uint32_t)waits->entrances.count - 1}, back; now.low <= now.high;) {
+        back = (Sweep){NOWHERE, 0};
+        for (uint32_t rank = now.low; rank <= now.high || rank <= back.high; rank++)
+            if (waits->entrances.items[rank].is_stale)
+                refresh(waits, rank, &back);
+        now = (Sweep){NOWHERE, 0};
+        for (uint32_t rank = back.high + 1; rank > back.low || rank > now.low;)
+            if (waits->entrances.items[--rank].is_stale)
+                refresh(waits, rank, &now);
     }
 }
 
@@ -420,5 +435,6 @@ void check_waits(Checker *checker) {
     settle(waits);
     waits->reports = true;
     for (uint32_t rank = 0; rank < checker->routine.order.count; rank++)
-        run_block(waits, rank);
+        if (waits->entrances.items[rank].has_fault)
+            run_block(waits, rank);
 }

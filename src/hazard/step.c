@@ -4,6 +4,7 @@
 #include "core/view.h"
 
 enum { HWREG_NUMBER = 63, WHOLE_REGISTER = 6, FIRST_NARROW_FORMAT = 2, ANY_VALU_COUNT = 15 };
+enum { FILE_SKEW = 21 }; /* keeps s0, v0 and a0 on different bits of Step.read */
 
 static void join(Step *step, InstructionGroup group, bool belongs) {
     step->groups.half[group / 64] |= (uint64_t)belongs << group % 64;
@@ -42,6 +43,11 @@ static void add_access(Step *step, Access *room, Access access) {
     if (access.first + access.count > REGISTER_COUNT)
         access.count = (uint8_t)(REGISTER_COUNT - access.first);
     room[step->access_count++] = access;
+    unsigned shift =
+        (access.first + ((access.first >= REGISTER_VGPR) + (access.first >= REGISTER_AGPR)) * FILE_SKEW) % 64;
+    uint64_t run = (1ULL << access.count) - 1, bits = run << shift | run >> 1 >> (63 - shift);
+    step->read |= access.flags & GFXMC_READ ? bits : 0;
+    step->written |= access.flags & GFXMC_WRITE ? bits : 0;
     step->places_read |= access.flags & GFXMC_READ ? isa_places[access.first] : 0;
     step->places_written |= access.flags & GFXMC_WRITE ? isa_places[access.first] : 0;
 }

@@ -16,6 +16,7 @@ enum { HALVES = GFXMC_LOW_HALF | GFXMC_HIGH_HALF };
 typedef struct Step {
     Groups groups;
     const Access *accesses;
+    uint64_t read, written; /* a bit for each register, modulo 64: enough to tell that most steps share none */
     uint16_t profile, operation;
     uint16_t immediate;
     uint16_t places_read, places_written;
