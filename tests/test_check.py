@@ -82,14 +82,24 @@ FAULTY = [
     ("gfx942", f"top:|v_mov_b32 v16, v0|s_nop 1|{MFMA}|s_branch on|on:|>{USE}|s_branch top", "mfma-result", "s_nop 9"),
     ("gfx950", f"{MFMA}|>{USE}", "mfma-result", "s_nop 11"),
     ("gfx942", f"{MFMA}|>v_mfma_f32_16x16x16f16 v[0:3], v[20:21], v[22:23], v[0:3]", "mfma-accumulator", "s_nop 8"),
-    ("gfx942", f"{MFMA.replace('v[0:15]', 'a[0:15]', 1).replace('v[0:15]', 'a[16:31]')}|>v_accvgpr_write_b32 a16, 0", "mfma-overwrite", "s_nop 6"),
+    (
+        "gfx942",
+        f"{MFMA.replace('v[0:15]', 'a[0:15]', 1).replace('v[0:15]', 'a[16:31]')}|>v_accvgpr_write_b32 a16, 0",
+        "mfma-overwrite",
+        "s_nop 6",
+    ),
     ("gfx90a:xnack+", f"{LOAD}|>global_load_dword v2, v[6:7], off", "replay", "s_nop 0"),
     ("gfx1010", "global_store_dword v0, v1, s[0:1]|>s_mov_b32 s0, 0", "sgpr-overwrite", "s_waitcnt_depctr 0xffe3"),
     ("gfx1010", f"ds_write_b32 v0, v5|s_branch on|on:|>{LOAD}", "lds-branch-vmem", "s_waitcnt_vscnt null, 0"),
     ("gfx1010", "global_atomic_fmax v[0:1], v2, off|>s_denorm_mode 0", "denorm-mode", "s_nop 2"),
     ("gfx1100", f"v_exp_f32 v1, v0|>{USE}", "trans-result", "s_waitcnt_depctr 0xfff"),
     ("gfx1100", f"{USE}|>lds_param_load v1, attr0.x wait_vdst:15", "parameter-load", "s_waitcnt_depctr 0xfff"),
-    ("gfx1201", "v_mov_b32 v0, s0|s_mov_b32 s0, 1|>v_mov_b32 v1, s0", "sgpr-forwarding", "s_wait_alu depctr_sa_sdst(0)"),
+    (
+        "gfx1201",
+        "v_mov_b32 v0, s0|s_mov_b32 s0, 1|>v_mov_b32 v1, s0",
+        "sgpr-forwarding",
+        "s_wait_alu depctr_sa_sdst(0)",
+    ),
     ("gfx1250", "v_exp_f32 v1, v0|>v_mov_b32 v0, 0", "trans-source", "v_nop"),
     ("gfx1250", f"{WMMA}|s_nop 7|v_nop|>{USE}", "wmma-result", "v_nop\nv_nop\nv_nop"),
     ("gfx1250", f"{WMMA}|v_nop|v_nop|v_nop|>v_mov_b32 v8, 0", "wmma-source", "v_nop"),
@@ -104,7 +114,10 @@ SOUND = [
     ("gfx900", "ds_read_u16_d16 v1, v0|ds_read_u16_d16_hi v1, v0 offset:2"),
     ("gfx900", "ds_read_b32 v1, v0|" + "ds_write_b32 v0, v2|" * 15 + f"s_waitcnt lgkmcnt(15)|{USE}"),
     ("gfx900", f"{LOAD}|s_swappc_b64 s[30:31], s[4:5]|{USE}"),
-    ("gfx900", f"s_cmp_eq_u32 s0, 0|s_cbranch_scc1 a|{LOAD}|a:|s_cmp_eq_u32 s0, 0|s_cbranch_scc1 b|s_waitcnt 0|b:|{USE}"),
+    (
+        "gfx900",
+        f"s_cmp_eq_u32 s0, 0|s_cbranch_scc1 a|{LOAD}|a:|s_cmp_eq_u32 s0, 0|s_cbranch_scc1 b|s_waitcnt 0|b:|{USE}",
+    ),
     (
         "gfx900",
         f"{LOAD}|s_cmp_eq_u32 s0, 1|s_cbranch_scc1 a|{OTHER}|a:|s_cmp_eq_u32 s0, 1|s_cbranch_scc1 b"
@@ -195,7 +208,9 @@ class Rules(CheckCase):
         pair = "v_cmp_eq_u32 vcc, v0, v1\nv_cndmask_b32 v2, v3, v4, vcc\n"
         self.assertEqual(self.rules(pair, "-mcpu=gfx942"), [("valu-sgpr", 2)])
         found = self.findings("-mcpu=gfx942", stdin=pair * 5 + f"v_exp_f32 v1, v0\n{USE}")
-        self.assertEqual([(f["rule"], f["severity"]) for f in found], [("compiler-habit", "warning"), ("forwarding", "error")])
+        self.assertEqual(
+            [(f["rule"], f["severity"]) for f in found], [("compiler-habit", "warning"), ("forwarding", "error")]
+        )
         self.assertIn("5 places", found[0]["message"])
 
     def test_registers_against_the_descriptor(self):
@@ -295,7 +310,18 @@ class Views(Case):
         counts = [" ".join(line.split(";")[1].split()) for line in source.splitlines() if "; v:" in line]
         self.assertEqual(
             counts[:10],
-            ["v:2 s:0", "v:2 s:1", "v:3 s:1", "v:4 s:1", "v:3 s:1", "v:3 s:1", "v:3 s:1", "v:3 s:0", "v:2 a:1 s:0", "v:0 s:0"],
+            [
+                "v:2 s:0",
+                "v:2 s:1",
+                "v:3 s:1",
+                "v:4 s:1",
+                "v:3 s:1",
+                "v:3 s:1",
+                "v:3 s:1",
+                "v:3 s:0",
+                "v:2 a:1 s:0",
+                "v:0 s:0",
+            ],
         )
         self.gfxmc("as", "-o", "again.co", "-", stdin=source)
 
@@ -331,7 +357,9 @@ def guards_load(lines: list[str], at: int) -> bool:
             return False
         if re.match(r"\w*_(load|read)", line) and not line.startswith("v_"):
             counter = "lgkm|km" if line.startswith("s_") else "lgkm|ds" if line.startswith("ds_") else "vm|load"
-            if re.search(f"({counter})cnt", wait) and registers_in(line.split(",")[0]) & registers_in(use.partition(",")[2]):
+            if re.search(f"({counter})cnt", wait) and registers_in(line.split(",")[0]) & registers_in(
+                use.partition(",")[2]
+            ):
                 return True
     return False
 
@@ -369,7 +397,18 @@ class CompilerOutput(CheckCase):
         return sum(verdicts) / len(verdicts)
 
     def test_every_deleted_wait_is_found(self):
-        for processor in ["gfx600", "gfx700", "gfx803", "gfx900", "gfx90a", "gfx942", "gfx1010", "gfx1100", "gfx1201", "gfx1250"]:
+        for processor in [
+            "gfx600",
+            "gfx700",
+            "gfx803",
+            "gfx900",
+            "gfx90a",
+            "gfx942",
+            "gfx1010",
+            "gfx1100",
+            "gfx1201",
+            "gfx1250",
+        ]:
             with self.subTest(processor):
                 lines = self.compile(self.VARIED, processor)
                 waits = {at: "" for at in range(len(lines) - 1) if guards_load(lines, at)}

@@ -72,7 +72,7 @@ static bool is_member(const Member *member, const Instruction *instruction) {
     if (!terms_hold(&member->clause.when, &instruction->scope))
         return false;
     bool named = !member->clause.options.count;
-    EACH_ITEM(const Option, pattern, member->clause.options) {
+    EACH_ITEM (const Option, pattern, member->clause.options) {
         bool excludes = *pattern->key == '-';
         if (fnmatch(pattern->key + excludes, instruction->name, 0) == 0)
             named = !excludes;
@@ -105,14 +105,14 @@ unsigned profile_of(const Instruction *instruction) {
     if (instruction->name == last_name && generation == last_generation)
         return last_profile;
     Bits set = {{0}};
-    EACH_ITEM(Member, member, members) {
+    EACH_ITEM (Member, member, members) {
         if (is_member(member, instruction)) {
             set_put(set.half, member->group, true);
             member->used = true;
         }
     }
     const char *waits = "";
-    EACH_ITEM(const Waiter, waiter, waiters) {
+    EACH_ITEM (const Waiter, waiter, waiters) {
         if (!(waiter->generations >> generation & 1) || fnmatch(waiter->line->words[0], instruction->name, 0) != 0)
             continue;
         unsigned mask = wait_mask(waiter->line, generation);
@@ -264,7 +264,7 @@ static void emit_queues(const Line *lines) {
 static void emit_wait_syntaxes(void) {
     int count = 0;
     emit("const WaitSyntax isa_wait_syntaxes[] = {\n");
-    EACH_ITEM(const Waiter, waiter, waiters) {
+    EACH_ITEM (const Waiter, waiter, waiters) {
         for (int generation = 0; generation < generation_count(); generation++) {
             const Line *line = waiter->line;
             if (!(waiter->generations >> generation & 1) || !same(line->words[line->count - 1], "suggested"))
@@ -300,9 +300,9 @@ static void emit_places(const Line *lines) {
 }
 
 void emit_hazards(const Line *lines) {
-    EACH_ITEM(const Member, member, members)
-    if (!member->used)
-        fail(member->line, "no instruction fits this row");
+    EACH_ITEM (const Member, member, members)
+        if (!member->used)
+            fail(member->line, "no instruction fits this row");
     emit("#include \"core/hazards.h\"\n");
     emit_id("typedef enum InstructionGroup {\n");
     for (int i = 0; i < groups.count; i++)
