@@ -24,6 +24,8 @@ _KNOWN = [
     ("A literal with no room", "", r"^v_.*lit(64)?\(", "refused|needs a literal"),
     ("A broken rule let through", "v_dual_dot2acc_f32_bf16", "::", "bank"),
     ("A modifier that is dropped", r"sext\((?!v)|\|lit", "", ""),
+    ("A modifier that is dropped", "", "", "op_sel disagrees|this modifier is given twice"),
+    ("An operand that the hardware does not have", "", "^v_dual.*lds_direct", "refused"),
     ("A constant that the hardware reads differently", "bf16", "", "the short form reads an inline real"),
     ("A constant that the hardware reads differently", r"f64.*lit\(\d\.\d", "", ""),
     ("A constant that the hardware reads differently", r"^s_\w*f16 .*\d[.e]\d", "", ""),

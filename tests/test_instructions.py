@@ -90,3 +90,18 @@ class RepeatedLines(Case):
     def test_each_repetition_warns(self):
         source = "s_nop 0\n" * 3000 + "s_wait_loadcnt 64\n" * 3
         self.assertEqual(self.warned("mc", HSA, "-mcpu=gfx1200", stdin=source).count("warning: "), 3)
+
+
+class ExtendedRegisters(Case):
+    def test_listing_gives_full_numbers_up_to_a_branch(self):
+        move = "v_mov_b32 v1, v2\n"
+        source = f"{move}s_set_vgpr_msb 0x42\n{move}v_add_f64 v[2:3], v[4:5], v[6:7]\ns_cbranch_scc0 0\n{move}s_endpgm\n"
+        self.gfxmc("mc", HSA, "-mcpu=gfx1250", "-filetype=obj", "-o", "k.o", stdin=source)
+        lines = [line.split("//")[0].strip() for line in self.gfxmc("objdump", "-d", "k.o").splitlines() if "v_" in line]
+        expected = [
+            "v_mov_b32_e32 v1, v2",
+            "v_mov_b32_e32 v1 /*v257*/, v2 /*v514*/",
+            "v_add_f64_e32 v[2:3] /*v[258:259]*/, v[4:5] /*v[516:517]*/, v[6:7]",
+            "v_mov_b32_e32 v1, v2",
+        ]
+        self.assertEqual(lines, expected)

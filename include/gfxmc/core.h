@@ -95,7 +95,8 @@ GFXMC_API bool gfxmc_parse(const gfxmc_target *target, const char *text, gfxmc_i
 typedef struct gfxmc_print_options {
     const char *symbol; /* printed in place of the branch offset or literal, if not NULL */
     size_t symbol_size;
-    bool exact; /* add whatever gfxmc needs to assemble the text to the very same bits */
+    bool exact;       /* add whatever gfxmc needs to assemble the text to the very same bits */
+    uint8_t vgpr_msb; /* from gfxmc_vgpr_msb_after: a comment gives the full number of each VGPR that it extends */
 } gfxmc_print_options;
 
 /* Prints the instruction into `out`, which has room for GFXMC_MAX_TEXT bytes and the symbol. Returns the length. */
@@ -121,6 +122,10 @@ GFXMC_API gfxmc_flow gfxmc_control_flow(const gfxmc_instruction *instruction);
 
 /* The address that the instruction at `address` branches to. False if it holds no branch offset. */
 GFXMC_API bool gfxmc_branch_target(const gfxmc_instruction *instruction, uint64_t address, uint64_t *target);
+
+/* The setting of s_set_vgpr_msb for the next instruction in memory, given the one before. A branch or the end resets
+ * it. */
+GFXMC_API uint8_t gfxmc_vgpr_msb_after(const gfxmc_instruction *instruction, uint8_t before);
 
 /* What an operand is. */
 typedef enum gfxmc_operand_kind {

@@ -2,39 +2,30 @@
 #ifndef GFXMC_CORE_EMIT_H
 #define GFXMC_CORE_EMIT_H
 
-#include <stdint.h>
-#include <string.h>
+#include "core/vector.h"
 
 enum { EMIT_SLACK = 64 };
 
 #define EMIT(out, literal) ((char *)memcpy(out, literal, sizeof(literal) - 1) + sizeof(literal) - 1)
 
-/* The eight hexadecimal digits of `value`, as they lie in memory. `letters` is 'a' or 'A'. */
-static inline uint64_t hex_digits(uint32_t value, char letters) {
-    uint64_t x = value;
-    x = (x << 16 | x) & 0x0000ffff0000ffff;
-    x = (x << 8 | x) & 0x00ff00ff00ff00ff;
-    x = __builtin_bswap64((x << 4 | x) & 0x0f0f0f0f0f0f0f0f);
-    uint64_t is_letter = (x + 0x0606060606060606) >> 4 & 0x0101010101010101;
-    return x + 0x3030303030303030 + is_letter * (uint64_t)(letters - '9' - 1);
+/* The sixteen hexadecimal digits of `value`. `letters` is 'a' or 'A'. */
+static inline Vector hex_digits(uint64_t value, char letters) {
+    typedef uint64_t Halves __attribute__((vector_size(16)));
+    Halves bytes = {__builtin_bswap64(value), 0};
+    Vector digits = interleave((Vector)(bytes >> 4), (Vector)bytes) & 15;
+    return digits + '0' + ((Vector)((Matches)digits > 9) & (uint8_t)(letters - '9' - 1));
 }
 
-/* The low `count` digits of `value`, from 1 to 8. */
-static inline char *emit_hex_digits(char *out, uint32_t value, unsigned count, char letters) {
-    uint64_t digits = hex_digits(value, letters) >> (64 - 8 * count);
-    memcpy(out, &digits, 8);
+/* The low `count` digits of `value`, from 1 to 16. */
+static inline char *emit_hex_digits(char *out, uint64_t value, unsigned count, char letters) {
+    Vector digits = hex_digits(value << (64 - 4 * count), letters);
+    memcpy(out, &digits, sizeof digits);
     return out + count;
 }
 
 /* 0x and as few lower-case digits as the value needs. */
 static inline char *emit_hex(char *out, uint64_t value) {
-    unsigned count = (unsigned)(67 - __builtin_clzll(value | 1)) / 4;
-    out = EMIT(out, "0x");
-    if (count > 8) {
-        out = emit_hex_digits(out, (uint32_t)(value >> 32), count - 8, 'a');
-        count = 8;
-    }
-    return emit_hex_digits(out, (uint32_t)value, count, 'a');
+    return emit_hex_digits(EMIT(out, "0x"), value, (unsigned)(67 - __builtin_clzll(value | 1)) / 4, 'a');
 }
 
 static inline char *emit_unsigned(char *out, uint64_t value) {

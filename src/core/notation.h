@@ -8,6 +8,7 @@ typedef struct Printer {
     const gfxmc_target *target;
     const gfxmc_print_options *options;
     bool doubtful; /* the text may not assemble back to the same bits */
+    uint8_t vgpr_msb;
 } Printer;
 
 /* counters.c: s_waitcnt and depctr by NAMES_WAITCNT and NAMES_DEPCTR, and s_delay_alu. */

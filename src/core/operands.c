@@ -120,3 +120,10 @@ size_t gfxmc_operands(const gfxmc_target *target, const gfxmc_instruction *instr
     list_implicit(&listing, target, reads, writes);
     return listing.count;
 }
+
+uint8_t gfxmc_vgpr_msb_after(const gfxmc_instruction *instruction, uint8_t before) {
+    if (has_trait(&isa_forms[instruction->form], TRAIT_EXTENDS_VGPRS))
+        return (uint8_t)instruction->words[0];
+    gfxmc_flow flow = before ? gfxmc_control_flow(instruction) : GFXMC_FLOW_NEXT;
+    return flow == GFXMC_FLOW_NEXT || flow == GFXMC_FLOW_CALL ? before : 0;
+}

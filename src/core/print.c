@@ -66,7 +66,8 @@ static char *print_literal(Printer *printer, char *out, const View *view, const 
     uint32_t literal = (uint32_t)read_literal(view), shown = is_16_bit(type) ? literal & UINT16_MAX : literal;
     int64_t extended = is_16_bit(type) ? (int16_t)shown : (int32_t)shown;
     printer->doubtful |= shown != literal || literal_size(view) == 8;
-    if (spelling & (operand->kind == OPERAND_LITERAL ? SPELT_LIT_OF_K : SPELT_LIT | SPELT_LIT64) && !(operand->flags & OPTION_AS_INTEGER))
+    if (spelling & (operand->kind == OPERAND_LITERAL ? SPELT_LIT_OF_K : SPELT_LIT | SPELT_LIT64) &&
+        !(operand->flags & OPTION_AS_INTEGER))
         return emit_forced(out, spelling, spelling & SPELT_NEGATIVE ? (uint64_t)extended : literal);
     unsigned code = inline_code(view->target, type, shown);
     if (code && operand->flags & OPTION_NO_INLINE)
@@ -80,6 +81,11 @@ static char *print_literal(Printer *printer, char *out, const View *view, const 
 
 /* ---- Registers ---- */
 
+static char *emit_range(char *out, unsigned first, unsigned count) {
+    out = EMIT(emit_unsigned(EMIT(out, "["), first), ":");
+    return EMIT(emit_unsigned(out, first + count - 1), "]");
+}
+
 static char *print_tuple(char *out, const View *view, Register reg, unsigned class) {
     unsigned first = aligned_code(reg, class);
     if (class == CLASS_SGPR && first > CODE_VCC) {
@@ -88,8 +94,7 @@ static char *print_tuple(char *out, const View *view, Register reg, unsigned cla
     } else {
         *out++ = "sva"[first / 256];
     }
-    out = EMIT(emit_unsigned(EMIT(out, "["), first % 256), ":");
-    return EMIT(emit_unsigned(out, first % 256 + reg.count - 1), "]");
+    return emit_range(out, first % 256, reg.count);
 }
 
 ALWAYS_INLINE char *print_unmarked(Printer *printer, char *out, const View *view, const Operand *operand,
@@ -109,6 +114,19 @@ ALWAYS_INLINE char *print_unmarked(Printer *printer, char *out, const View *view
     return emit_code(out, &view->codes[is_64_bit(operand->constants)][reg.code]);
 }
 
+static char *emit_half(char *out, Register reg) {
+    return reg.marks & GFXMC_LOW_HALF ? EMIT(out, ".l") : reg.marks & GFXMC_HIGH_HALF ? EMIT(out, ".h") : out;
+}
+
+static char *print_full_number(char *out, const View *view, const Operand *operand, Register reg, unsigned vgpr_msb) {
+    unsigned bank = vgpr_bank(view, operand->role, has_trait(view->form, TRAIT_MUL_K), vgpr_msb);
+    if (!bank || class_of(view, reg) != CLASS_VGPR)
+        return out;
+    unsigned first = bank + reg.code - CODE_VGPR;
+    out = EMIT(out, " /*v");
+    return EMIT(emit_half(reg.count > 1 ? emit_range(out, first, reg.count) : emit_unsigned(out, first), reg), "*/");
+}
+
 /* A minus sign before a number would change the number, so a negated constant is written neg(...). */
 static char *print_marked(Printer *printer, char *out, const View *view, const Operand *operand, Register reg) {
     bool is_abs = reg.marks & GFXMC_ABS, is_neg = reg.marks & GFXMC_NEG;
@@ -116,7 +134,8 @@ static char *print_marked(Printer *printer, char *out, const View *view, const O
     bool is_call = is_neg && !is_abs && class_of(view, reg) & (CLASS_INLINE | CLASS_LITERAL);
     out = reg.marks & GFXMC_SEXT ? EMIT(out, "sext(") : is_call ? EMIT(out, "neg(") : is_neg ? EMIT(out, "-") : out;
     out = print_unmarked(printer, is_abs ? EMIT(out, "|") : out, view, operand, reg);
-    out = reg.marks & GFXMC_LOW_HALF ? EMIT(out, ".l") : reg.marks & GFXMC_HIGH_HALF ? EMIT(out, ".h") : out;
+    out = emit_half(out, reg);
+    out = printer->vgpr_msb ? print_full_number(out, view, operand, reg, printer->vgpr_msb) : out;
     return is_abs ? EMIT(out, "|") : is_call || reg.marks & GFXMC_SEXT ? EMIT(out, ")") : out;
 }
 
@@ -282,8 +301,8 @@ ALWAYS_INLINE char *print_half(Printer *printer, char *out, const View *view) {
             continue;
         }
         Register reg = read_register(view, operand);
-        out = UNLIKELY(reg.marks) ? print_marked(printer, out, view, operand, reg)
-                                  : print_unmarked(printer, out, view, operand, reg);
+        out = UNLIKELY(reg.marks | printer->vgpr_msb) ? print_marked(printer, out, view, operand, reg)
+                                                      : print_unmarked(printer, out, view, operand, reg);
     }
     if (layout->flags & LAYOUT_INSISTS ||
         bits_differ(bits_in(view->instruction->words), blank_bits(view->form), isa_patterns[layout->modifiers]))
@@ -293,7 +312,7 @@ ALWAYS_INLINE char *print_half(Printer *printer, char *out, const View *view) {
 
 size_t gfxmc_print(const gfxmc_target *target, const gfxmc_instruction *instruction, const gfxmc_print_options *options,
                    char *out) {
-    Printer printer = {target, options, false};
+    Printer printer = {target, options, false, options ? options->vgpr_msb : 0};
     View halves[2];
     halves[0] = view_as(target, instruction, &isa_forms[instruction->form]);
     unsigned count = UNLIKELY(halves[0].layout->flags & LAYOUT_FIRST) ? view_halves(target, instruction, halves) : 1;

@@ -29,6 +29,15 @@ static inline uint64_t match_bits(Matches matches) {
 #endif
 }
 
+/* The low eight bytes of each, in turn. */
+static inline Vector interleave(Vector a, Vector b) {
+#ifdef __clang__
+    return __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+#else
+    return __builtin_shuffle(a, b, (Vector){0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23});
+#endif
+}
+
 static inline Matches in_range(Vector c, uint8_t first, uint8_t last) {
     return (Matches)(c + (uint8_t)(128 - first)) < (signed char)(last - first - 127);
 }

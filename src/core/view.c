@@ -90,3 +90,31 @@ Register read_export(const View *view, unsigned index) {
     return (Register){(uint16_t)code,
                       (uint8_t)bit_at(view->instruction->words, operand_at(view, index)->bits[MARK_PLUS]), 0};
 }
+
+/* Which two bits of s_set_vgpr_msb extend an operand. */
+static unsigned msb_slot(const View *view, unsigned role, bool after_factor) {
+    switch (role) {
+    case ROLE_SRC0:
+    case ROLE_VADDR:
+    case ROLE_ADDR:
+        return 0;
+    case ROLE_SRC1:
+        return after_factor ? 2 : 1;
+    case ROLE_DATA0:
+        return 1;
+    case ROLE_SRC2:
+    case ROLE_DATA1:
+        return 2;
+    case ROLE_DATA:
+        return effects_of(view->form)->table == TABLE_MUBUF ? 3 : 1;
+    case ROLE_SCALE0:
+    case ROLE_SCALE1:
+        return 4;
+    default:
+        return 3;
+    }
+}
+
+unsigned vgpr_bank(const View *view, unsigned role, bool after_factor, unsigned vgpr_msb) {
+    return (vgpr_msb >> 2 * msb_slot(view, role, after_factor) & 3) << 8;
+}

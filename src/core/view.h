@@ -19,8 +19,8 @@ enum {
     SPELT_WIDE_SOURCE = 16,
     SPELT_ADDRESS_SIZE = 31,
     SPELT_LIT_OF_K = 32, /* lit() around a 32-bit operand that is always a literal */
-    SPELT_GIVEN = 64,   /* it had the modifier with OPTION_AS_GIVEN */
-    SPELT_IN_TEXT = 128 /* it was parsed, not decoded */
+    SPELT_GIVEN = 64,    /* it had the modifier with OPTION_AS_GIVEN */
+    SPELT_IN_TEXT = 128  /* it was parsed, not decoded */
 };
 
 typedef struct View {
@@ -125,6 +125,9 @@ ALWAYS_INLINE Register read_register(const View *view, const Operand *operand) {
 
 /* An export's source, by its place among the operands. */
 Register read_export(const View *view, unsigned index);
+
+/* What s_set_vgpr_msb adds to the number of a VGPR in this role. `after_factor` if a literal factor precedes it. */
+unsigned vgpr_bank(const View *view, unsigned role, bool after_factor, unsigned vgpr_msb);
 
 static inline unsigned class_of(const View *view, Register reg) {
     return reg.count ? view->codes[reg.count > 1][reg.code].class : CLASS_OFF;

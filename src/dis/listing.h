@@ -40,7 +40,7 @@ typedef struct Listing {
 bool is_chosen(const Choice *choice, const char *name);
 
 static inline char *emit_quad(char *out, uint64_t value) {
-    return emit_hex_digits(emit_hex_digits(out, (uint32_t)(value >> 32), 8, 'a'), (uint32_t)value, 8, 'a');
+    return emit_hex_digits(out, value, 16, 'a');
 }
 
 static inline char *emit_printable(char *out, const uint8_t *bytes, size_t count) {

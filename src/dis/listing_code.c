@@ -4,6 +4,7 @@
 
 #include "container/descriptor.h"
 #include "core/emit.h"
+#include "core/view.h"
 #include "dis/listing.h"
 #include "dis/recent.h"
 
@@ -34,18 +35,14 @@ typedef struct Lister {
     gfxmc_target target;
     Labels absolute; /* made when first needed */
     Buffer name;
-    RecentTexts *recent;
+    RecentTexts *recent; /* of instructions under no s_set_vgpr_msb */
+    uint8_t vgpr_msb;
 } Lister;
 
 /* ---- Instructions ---- */
 
 static inline char *emit_address(char *out, uint64_t address) {
-    unsigned high_digits = address >> 48 ? (unsigned)(67 - __builtin_clzll(address)) / 4 - 8 : 4;
-    if (address >> 32)
-        out = emit_hex_digits(out, (uint32_t)(address >> 32), high_digits, 'A');
-    else
-        out = EMIT(out, "0000");
-    return emit_hex_digits(out, (uint32_t)address, 8, 'A');
+    return emit_hex_digits(out, address, address >> 48 ? (unsigned)(67 - __builtin_clzll(address)) / 4 : 12, 'A');
 }
 
 /* What follows an instruction's text, which begins at `line`. */
@@ -61,7 +58,10 @@ static inline char *emit_word(char *out, uint32_t word) {
 
 /* Whether there is a second word cannot be predicted, so it is written in any case. */
 static inline char *emit_first_words(char *out, uint64_t bits, size_t size) {
-    emit_word(emit_word(out, (uint32_t)bits), (uint32_t)(bits >> 32));
+    Vector digits = hex_digits(bits, 'A');
+    out[0] = out[9] = ' ';
+    memcpy(out + 1, (char *)&digits + 8, 8);
+    memcpy(out + 10, &digits, 8);
     return out + (size == 4 ? 9 : 18);
 }
 
@@ -141,11 +141,15 @@ static size_t list_new_instruction(Lister *lister, uint64_t address, const uint8
         const Label *label = plain_label_at(lister->listing->labels[lister->block->labels.first->section], destination);
         options = label ? name_as_operand(lister, label->name) : options;
     }
+    options.vgpr_msb = lister->vgpr_msb;
+    bool is_setting = has_trait(&isa_forms[instruction.form], TRAIT_EXTENDS_VGPRS);
+    if (is_setting || options.vgpr_msb)
+        lister->vgpr_msb = gfxmc_vgpr_msb_after(&instruction, lister->vgpr_msb);
     Buffer *text = &lister->out->text;
     char *line = ARRAY_ROOM(lister->job, text, LINE_ROOM + options.symbol_size), *out = EMIT(line, "\t");
     out += gfxmc_print(&lister->target, &instruction, &options, out);
     uint64_t bits = load_little(instruction.words, 8);
-    if (!branches)
+    if (!branches && !options.vgpr_msb && !is_setting)
         remember_text(lister->recent, bits, instruction.size, line, (size_t)(out - line));
     /* LLVM explains a branch only where the offset is the first operand. */
     branches = branches && !options.symbol && !memchr(line, ',', (size_t)(out - line));
@@ -161,7 +165,8 @@ static size_t list_new_instruction(Lister *lister, uint64_t address, const uint8
 static inline size_t list_instruction(Lister *lister, uint64_t address, const uint8_t *bytes, size_t available) {
     Buffer *text = &lister->out->text;
     char *line = ARRAY_ROOM(lister->job, text, LINE_ROOM);
-    const RecentKey *known = available >= 8 ? recall_text(lister->recent, load_little(bytes, 8), line) : NULL;
+    const RecentKey *known =
+        available >= 8 && !lister->vgpr_msb ? recall_text(lister->recent, load_little(bytes, 8), line) : NULL;
     if (!known)
         return list_new_instruction(lister, address, bytes, available);
     char *out = emit_first_words(begin_comment(line, line + known->length, address), known->bits, known->size);
@@ -300,6 +305,7 @@ static void list_block(Lister *lister) {
         lister->target = target_in_wave_size(&object->target, wave_size);
         forget_recent(lister->recent);
     }
+    lister->vgpr_msb = 0;
     uint64_t address = block->start;
     for (const Label *label = block->labels.first; label < block->labels.end && address == block->start; label++)
         address += list_descriptor(lister, label);

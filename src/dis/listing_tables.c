@@ -132,11 +132,9 @@ static void list_relocations(Job *job, const Listing *listing, bool are_dynamic,
 }
 
 static char *emit_row(char *out, uint64_t address, const uint8_t *bytes, size_t count) {
-    char digits[16];
-    emit_quad(digits, address);
-    size_t width = (size_t)(67 - __builtin_clzll(address | 0x1000)) / 4;
+    unsigned width = (unsigned)(67 - __builtin_clzll(address | 0x1000)) / 4;
     *out++ = ' ';
-    out = (char *)memcpy(out, digits + 16 - width, width) + width;
+    out = emit_hex_digits(out, address, width, 'a');
     for (size_t i = 0; i < BYTES_PER_ROW; i++) {
         *out = ' ';
         out += i % 4 == 0;

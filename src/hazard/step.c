@@ -15,30 +15,6 @@ unsigned wait_count(const Step *step, unsigned counter) {
     return in_group(step, (InstructionGroup)counter) ? 0 : mask ? gather_bits(step->immediate, mask) : NO_WAIT;
 }
 
-/* Which two bits of s_set_vgpr_msb extend an operand. */
-static unsigned msb_slot(const Step *step, unsigned role, bool after_factor) {
-    switch (role) {
-    case ROLE_SRC0:
-    case ROLE_VADDR:
-    case ROLE_ADDR:
-        return 0;
-    case ROLE_SRC1:
-        return after_factor ? 2 : 1;
-    case ROLE_DATA0:
-        return 1;
-    case ROLE_SRC2:
-    case ROLE_DATA1:
-        return 2;
-    case ROLE_DATA:
-        return in_group(step, GROUP_BUFFER) ? 3 : 1;
-    case ROLE_SCALE0:
-    case ROLE_SCALE1:
-        return 4;
-    default:
-        return 3;
-    }
-}
-
 static void add_access(Step *step, Access *room, Access access) {
     if (access.first + access.count > REGISTER_COUNT)
         access.count = (uint8_t)(REGISTER_COUNT - access.first);
@@ -88,7 +64,7 @@ static void add_operands(Step *step, const View *view, unsigned vgpr_msb, Access
             bool after_factor = operand > operands && operand[-1].role == ROLE_K;
             access.first += REGISTER_VGPR;
             if (vgpr_msb)
-                access.first += (vgpr_msb >> 2 * msb_slot(step, access.role, after_factor) & 3) << 8;
+                access.first += vgpr_bank(view, access.role, after_factor, vgpr_msb);
         } else if (operand->kind == GFXMC_AGPR) {
             access.first += REGISTER_AGPR;
         } else if (operand->kind == GFXMC_SGPR) {
