@@ -16,6 +16,8 @@ static const FloatFormat *format_of(Constants type) {
     case CONSTANTS_F16:
     case CONSTANTS_PKF16:
     case CONSTANTS_SPLAT:
+    case CONSTANTS_INT32_F16:
+    case CONSTANTS_INT16_F16:
         return &half_format;
     case CONSTANTS_BF16:
     case CONSTANTS_PKBF16:
@@ -144,7 +146,8 @@ Constant encode_constant(const gfxmc_target *target, const Operand *operand, Wri
     Constants type = operand->constants;
     if (UNLIKELY(written.is_bits)) {
         written.is_real = type == CONSTANTS_F64;
-        bool may_be_inline = type == CONSTANTS_INT16 && !written.spelling && operand->kind == OPERAND_REGISTER;
+        bool reads_integers = type == CONSTANTS_INT16 || type == CONSTANTS_INT16_F16 || type == CONSTANTS_INT32_F16;
+        bool may_be_inline = reads_integers && !written.spelling && operand->kind == OPERAND_REGISTER;
         if (may_be_inline && !written.marks && inline_code(target, type, written.bits))
             return (Constant){CONSTANT_OK, inline_code(target, type, written.bits), 0};
     }

@@ -199,6 +199,7 @@ ALWAYS_INLINE const char *read_common_operand(Parser *parser, const char *at, un
     if ((same < size) | (text_size(known->name) != size) | (known->class & other_meanings))
         return NULL;
     *token = (Token){.at = at,
+                     .end = at + size,
                      .value = known->value,
                      .code = known->code,
                      .class = known->class,

@@ -179,7 +179,7 @@ static bool read_request(Parser *parser, gfxmc_access *access) {
     *access = (gfxmc_access){is_get    ? GFXMC_GET_INTO_SGPR
                              : is_sgpr ? GFXMC_SET_TO_SGPR
                                        : GFXMC_SET_TO_CONSTANT,
-                             (uint16_t)selector->value, (uint32_t)value->value};
+                             (uint16_t)selector->value, is_sgpr ? value->code : (uint32_t)value->value};
     return true;
 }
 
