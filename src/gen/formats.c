@@ -41,9 +41,9 @@ static void read_field(Format *format, const Line *line, int size) {
 
 static void check_every_bit_once(const Format *format, const Line *head) {
     int uses[MAX_BITS] = {0};
-    EACH_ITEM(const Field, field, format->fields)
-    for (int i = 0; i < field->bits.count; i++)
-        uses[field->bits.at[i]] += !field->overlay;
+    EACH_ITEM (const Field, field, format->fields)
+        for (int i = 0; i < field->bits.count; i++)
+            uses[field->bits.at[i]] += !field->overlay;
     for (int bit = 0; bit < format->size * 8; bit++)
         if (uses[bit] != 1)
             fail(head, "bit %d of %s is in %d fields on %s", bit, format->name, uses[bit],
@@ -89,9 +89,9 @@ const Format *format_at(int index) {
 }
 
 static const Field *find_field(const Format *format, const Line *user, const char *name) {
-    EACH_ITEM(const Field, field, format->fields)
-    if (same(field->name, name))
-        return field;
+    EACH_ITEM (const Field, field, format->fields)
+        if (same(field->name, name))
+            return field;
     fail(user, "%s has no field '%s' on %s", format->name, name, generation_name(format->generation));
 }
 

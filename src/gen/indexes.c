@@ -90,7 +90,7 @@ static uint32_t add_group(const FormList *group) {
 
 static void emit_decode_roots(const Forms *forms, int generation) {
     FormList groups[ROOT_COUNT] = {{0}};
-    EACH_ITEM(const Form, form, *forms) {
+    EACH_ITEM (const Form, form, *forms) {
         if (form->generation != generation || !form->decodes)
             continue;
         if (form->is_second_half)
@@ -131,9 +131,9 @@ static const char *describe_mnemonic(const Spelling *spellings, int count) {
 
 static void emit_mnemonics(const Forms *forms) {
     LIST(Spelling) spellings = {0};
-    EACH_ITEM(const Form, form, *forms)
-    for (int i = 0; i < form->spellings.count; i++)
-        *LIST_ADD(spellings) = (Spelling){form->spellings.items[i], form};
+    EACH_ITEM (const Form, form, *forms)
+        for (int i = 0; i < form->spellings.count; i++)
+            *LIST_ADD(spellings) = (Spelling){form->spellings.items[i], form};
     if (!spellings.items)
         fail(NULL, "there are no instructions");
     qsort(spellings.items, (size_t)spellings.count, sizeof(Spelling), compare_spellings);

@@ -206,7 +206,7 @@ void emit_processors(const Line *lines) {
     }
     emit_id("GENERATION_COUNT } Generation;\ntypedef enum Feature {\n");
     emit("};\nconst FeatureInfo isa_features[] = {\n");
-    EACH_ITEM(const Feature, feature, features) {
+    EACH_ITEM (const Feature, feature, features) {
         emit_id("FEATURE_%s,\n", constant_name(feature->name));
         emit("{%u, %u, %d},\n", intern_text(feature->name), intern_text(feature->meaning), feature->is_mode);
     }

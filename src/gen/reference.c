@@ -10,7 +10,7 @@ static Pool run_pool = {.declaration = "FieldRun isa_field_runs"};
 static unsigned add_fields(const Format *encoding) {
     const char *text = "";
     unsigned count = 1;
-    EACH_ITEM(const Field, field, encoding->fields) {
+    EACH_ITEM (const Field, field, encoding->fields) {
         const BitList *bits = &field->bits;
         for (int first = 0, end = 1; first < bits->count && field->use != BIT_FOREIGN; first = end++, count++) {
             while (end < bits->count && bits->at[end] == bits->at[end - 1] + 1)

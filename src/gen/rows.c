@@ -83,9 +83,9 @@ static void apply_option(Instruction *instruction, const Line *line, const Optio
 
 /* A row's `-tag` wins over what is implied, and later implications see that. */
 static void apply_options(Instruction *instruction, const Line *line, const Options *options, bool only_removals) {
-    EACH_ITEM(const Option, option, *options)
-    if ((!only_removals || *option->key == '-') && terms_hold(&option->when, &instruction->scope))
-        apply_option(instruction, line, option);
+    EACH_ITEM (const Option, option, *options)
+        if ((!only_removals || *option->key == '-') && terms_hold(&option->when, &instruction->scope))
+            apply_option(instruction, line, option);
 }
 
 static Instruction instantiate(const Row *row, int generation, int64_t opcode) {
@@ -104,7 +104,7 @@ static Instruction instantiate(const Row *row, int generation, int64_t opcode) {
         renamed_since |= same(option->key, "name") && terms_hold(&option->when, &instruction.scope);
     }
     apply_options(&instruction, row->line, &row->attributes, false);
-    EACH_ITEM(const Implication, rule, implications) {
+    EACH_ITEM (const Implication, rule, implications) {
         if (terms_hold(&rule->clause.when, &instruction.scope)) {
             apply_options(&instruction, rule->line, &rule->clause.options, false);
             apply_options(&instruction, row->line, &row->attributes, true);

@@ -59,8 +59,10 @@ const char *constant_name(const char *name);
         Type *items; \
         int count;   \
     }
+/* NOLINTBEGIN(bugprone-macro-parentheses): a type cannot be in parentheses. */
 #define EACH_ITEM(Type, item, list) \
     for (Type * (item) = (list).items; (item) && (item) < (list).items + (list).count; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 void *list_grow(void *items, int count, size_t item_size);
 #define LIST_ADD(list) \
     ((list).items = list_grow((list).items, (list).count, sizeof *(list).items), &(list).items[(list).count++])
