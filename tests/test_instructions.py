@@ -8,6 +8,7 @@ MC = [str(GFXMC), "mc"]
 ENCODED = [
     ("gfx1200", "v_dual_mul_f32 v0, v4, v2 :: v_dual_add_f32 v1, v4, v3", "0405c8c804070000"),
     ("gfx1100", "v_mad_u64_u32 v[0:1], null, -20, v2, -20", "007cfed6ff04fe03ecffffff"),
+    ("gfx1150", "s_cmp_lt_f16 0x3800, s2", "ff0251bf00380000"),
     ("gfx1200", "s_add_f16 s0, s1, 1.5", "01ff80a4003e0000"),
     ("gfx1200", "v_dot2_f32_f16_e64_dpp v1, v6, 1, v2 row_shl:1", "014013ccfa02091c060101ff"),
     ("gfx1250", "v_fract_f64 v[0:1], lit(1.0)", "fe7c007e000000000000f03f"),
@@ -23,13 +24,14 @@ REFUSED = [
     ("gfx1100", "v_dual_mul_f32 v0, v4, v2 :: v_dual_add_f32 v1, v8, v3", "bank"),
     ("gfx900", "v_mov_b32_dpp v0, v1 row_shl:1 row_mask:128", "0 to 15"),
     ("gfx1030", "v_ceil_f32 v0, --1", "minus"),
-    ("gfx1200", "v_dot4_f32_fp8_fp8 v0, v1, s0, v3 row_mirror", "VGPR"),
+    ("gfx1200", "v_dot4_f32_fp8_fp8_e64_dpp v0, v1, s0, v3 row_mirror", "VGPR"),
     ("gfx1030", "v_ceil_f32 v0, neg-(v2)", "parentheses"),
 ]
 
 DECODED = [
     ("gfx1200", "010835d502070200", "v2.h"),
     ("gfx900", "f0740a7e", "v_cvt_f16_i16_e32 v5, 0.5"),
+    ("gfx1150", "ff0251bf00380000", "s_cmp_lt_f16 0x3800, s2"),
     ("gfx600", "000081bf", "s_endpgm"),
     ("gfx700", "000081bf", "s_endpgm"),
 ]

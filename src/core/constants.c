@@ -16,8 +16,6 @@ static const FloatFormat *format_of(Constants type) {
     case CONSTANTS_F16:
     case CONSTANTS_PKF16:
     case CONSTANTS_SPLAT:
-    case CONSTANTS_INT32_F16:
-    case CONSTANTS_INT16_F16:
         return &half_format;
     case CONSTANTS_BF16:
     case CONSTANTS_PKBF16:
@@ -25,6 +23,11 @@ static const FloatFormat *format_of(Constants type) {
     default:
         return is_64_bit(type) ? &double_format : &single_format;
     }
+}
+
+/* Only text takes the scalar unit's f16 operands for integers. */
+static Constants hardware_type(Constants type) {
+    return type == CONSTANTS_INT32_F16 || type == CONSTANTS_INT16_F16 ? CONSTANTS_F16 : type;
 }
 
 static uint64_t sign_bit(const FloatFormat *format) {
@@ -52,7 +55,7 @@ unsigned inline_code(const gfxmc_target *target, Constants type, uint64_t bits) 
 }
 
 uint64_t inline_value(Constants type, unsigned code) {
-    const FloatFormat *format = format_of(type);
+    const FloatFormat *format = format_of(hardware_type(type));
     if (code < CODE_HALF)
         return code < CODE_MINUS_ONE ? code - CODE_ZERO : (uint64_t)CODE_MINUS_ONE - 1 - code;
     uint64_t bits = code == CODE_INVERSE_TAU
@@ -148,8 +151,9 @@ Constant encode_constant(const gfxmc_target *target, const Operand *operand, Wri
         written.is_real = type == CONSTANTS_F64;
         bool reads_integers = type == CONSTANTS_INT16 || type == CONSTANTS_INT16_F16 || type == CONSTANTS_INT32_F16;
         bool may_be_inline = reads_integers && !written.spelling && operand->kind == OPERAND_REGISTER;
-        if (may_be_inline && !written.marks && inline_code(target, type, written.bits))
-            return (Constant){CONSTANT_OK, inline_code(target, type, written.bits), 0};
+        unsigned code = may_be_inline && !written.marks ? inline_code(target, hardware_type(type), written.bits) : 0;
+        if (code)
+            return (Constant){CONSTANT_OK, code, 0};
     }
     if (!is_64_bit(type))
         return encode_narrow(target, operand, written);
