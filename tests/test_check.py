@@ -17,6 +17,7 @@ WMMA = "v_wmma_f32_16x16x32_f16 v[0:7], v[8:15], v[16:23], v[0:7]"
 
 # The target, a program whose lines are parted by "|" and whose faulty line begins with ">", the rule and the fix.
 FAULTY = [
+    ("gfx900", f"s_endpgm|second:|{LOAD}|>{USE}", "missing-wait", "s_waitcnt vmcnt(0)"),
     ("gfx900", f"{LOAD}|{OTHER}|{OTHER}|>{USE}", "missing-wait", "s_waitcnt vmcnt(2)"),
     ("gfx900", f"{LOAD}|{OTHER}|s_waitcnt vmcnt(2)|>v_mov_b32 v1, 0", "missing-wait", "s_waitcnt vmcnt(1)"),
     ("gfx900:xnack-", f"{LOAD}|global_store_dword v[2:3], v5, off|>{USE}", "missing-wait", "s_waitcnt vmcnt(1)"),
@@ -45,7 +46,8 @@ FAULTY = [
     (
         "gfx900",
         f"s_cmp_eq_u32 s0, 0|s_cbranch_scc1 a|{LOAD}|a:|s_mov_b32 s0, s1|s_cmp_eq_u32 s0, 0|s_cbranch_scc1 b"
-        "|s_waitcnt vmcnt(0)|b:|>" + USE,
+        + "|s_waitcnt vmcnt(0)|b:|>"
+        + USE,
         "missing-wait",
         "s_waitcnt vmcnt(0)",
     ),
@@ -121,7 +123,7 @@ SOUND = [
     (
         "gfx900",
         f"{LOAD}|s_cmp_eq_u32 s0, 1|s_cbranch_scc1 a|{OTHER}|a:|s_cmp_eq_u32 s0, 1|s_cbranch_scc1 b"
-        f"|s_waitcnt vmcnt(1)|{USE}|b:",
+        + f"|s_waitcnt vmcnt(1)|{USE}|b:",
     ),
     ("gfx900", "s_branch on|.long 0xffffffff, 0x7e0002ff|on:|v_nop"),
     ("gfx90a:xnack-", f"{LOAD}|global_load_dword v2, v[6:7], off"),

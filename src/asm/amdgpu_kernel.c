@@ -281,7 +281,7 @@ void finish_kernels(Assembler *as) {
     for (size_t i = 0; i < as->amdgpu->kernels.count; i++) {
         DescribedKernel *kernel = &as->amdgpu->kernels.items[i];
         if ((!kernel->pending || settle_descriptor(as, kernel)) && kernel->entry->kind == SYMBOL_LABEL &&
-            !as->map.is_wanted)
+            !as->maps_source)
             check_registers(as, kernel);
     }
 }

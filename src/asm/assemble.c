@@ -174,7 +174,7 @@ Assembler *assemble_mapped(Job *job, const gfxmc_input *source, const gfxmc_asse
     *own = options ? *options : default_options;
     own->output = GFXMC_OBJECT;
     Assembler *as = NEW(job, Assembler, 1);
-    *as = (Assembler){.job = job, .options = own, .writer = {collect, &collector}, .map.is_wanted = true};
+    *as = (Assembler){.job = job, .options = own, .writer = {collect, &collector}, .maps_source = true};
     assemble(as, source);
     as->writer = (gfxmc_writer){0};
     if (job->errors)

@@ -128,10 +128,8 @@ struct Assembler {
     ARRAY(struct SourceLabel) source_labels;
 
     /* Which statement made which bytes, for asm/source_map.h */
-    struct {
-        bool is_wanted, is_sorted;
-        ARRAY(struct MappedStatement) statements;
-    } map;
+    ARRAY(struct MappedStatement) map;
+    bool maps_source, map_is_sorted;
 
     /* Text output */
     bool prints;

@@ -13,7 +13,7 @@ typedef struct MappedStatement {
 void map_statement(Assembler *as, const Section *section, Position start) {
     Position end = position_in(section);
     if (end.offset != start.offset || end.gaps != start.gaps)
-        *ARRAY_ADD(as->job, &as->map.statements) = (MappedStatement){section, start, place_of(as, as->statement)};
+        *ARRAY_ADD(as->job, &as->map) = (MappedStatement){section, start, place_of(as, as->statement)};
 }
 
 static int compare_with_byte(const MappedStatement *statement, uint32_t section, uint64_t offset) {
@@ -30,11 +30,11 @@ static int compare_statements(const void *left, const void *right) {
 }
 
 void report_at_byte(Assembler *as, uint32_t section, uint64_t offset, gfxmc_severity severity, const char *message) {
-    MappedStatement *first = as->map.statements.items, *after = first;
-    if (!as->map.is_sorted && as->map.statements.count)
-        qsort(first, as->map.statements.count, sizeof *first, compare_statements);
-    as->map.is_sorted = true;
-    for (size_t count = as->map.statements.count; count; count /= 2)
+    MappedStatement *first = as->map.items, *after = first;
+    if (!as->map_is_sorted && as->map.count)
+        qsort(first, as->map.count, sizeof *first, compare_statements);
+    as->map_is_sorted = true;
+    for (size_t count = as->map.count; count; count /= 2)
         if (compare_with_byte(&after[count / 2], section, offset) <= 0) {
             after += count / 2 + 1;
             count--;

@@ -124,7 +124,7 @@ static inline void read_statement(Assembler *as, const char *start) {
         const Name *name = dotted || as->macro_shapes[shape_of(word)] ? known_word(as, word) : NULL;
         if (name && name->macro && !as->macros_off && name->role != ROLE_CONDITIONAL)
             call_macro(as, name->macro);
-        else if (as->map.is_wanted)
+        else if (as->maps_source)
             run_mapped(as, dotted, word, name);
         else if (dotted)
             run_directive(as, word, name);

@@ -23,7 +23,7 @@ static uint32_t step_before(const Routine *routine, uint32_t step) {
     return falls_in ? step - 1 : site->arrival;
 }
 
-static Known result_of(Search *search, uint32_t step);
+static Known result_of(Search *search, uint32_t index);
 
 static Known register_before(Search *search, uint32_t step, unsigned number) {
     const Access wanted = {.first = (uint16_t)number, .count = 1};

@@ -161,7 +161,7 @@ static void search_from(Job *job, Routine *routine, uint32_t root) {
     }
 }
 
-/* Up to `guessing_limit`, any block may be where a jump through a register goes. */
+/* Up to `guessing_limit`, any block may be an entry: in code without symbols, or for a jump through a register. */
 static void order_blocks(Job *job, Routine *routine, uint64_t guessing_limit) {
     BasicBlock *blocks = routine->blocks.items;
     routine->order.count = 0;
@@ -204,6 +204,6 @@ void read_routine(Job *job, Routine *routine, const gfxmc_code *code, const Exte
     read_steps(job, routine);
     bool has_unknown = mark_block_starts(routine);
     cut_blocks(job, routine);
-    order_blocks(job, routine, !has_unknown ? 0 : extent->size ? extent->size : code->size);
+    order_blocks(job, routine, !has_unknown && extent->is_named ? 0 : extent->size ? extent->size : code->size);
     list_predecessors(job, routine);
 }

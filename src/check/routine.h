@@ -62,7 +62,7 @@ typedef struct Routine {
     ARRAY(uint32_t) stack;
 } Routine;
 
-/* Only the extent's `size` and `relocated` count, so it may be all zero. */
+/* Only the extent's `size`, `is_named` and `relocated` count, so it may be all zero. */
 void read_routine(Job *job, Routine *routine, const gfxmc_code *code, const Extent *extent);
 
 /* The step that holds the byte at `offset`, or NOWHERE. */

@@ -39,6 +39,12 @@ static int index_in(const Names *names, const char *name) {
     return -1;
 }
 
+/* The name's bit in a set of up to 32, or 0. */
+static unsigned bit_for(const Names *names, const char *name) {
+    int index = index_in(names, name);
+    return index >= 0 && index < 32 ? 1U << index : 0;
+}
+
 static unsigned declare(Names *names, const Line *line, int limit) {
     if (index_in(names, word_at(line, 1)) >= 0 || names->count == limit)
         fail(line, "'%s' is declared twice, or is one too many", line->words[1]);
@@ -157,7 +163,7 @@ static const char *selector(const Line *line, const char *text) {
     unsigned where = 0;
     for (int i = 0; i < count; i++) {
         if (index_in(&places, filters[i]) >= 0)
-            where |= 1U << index_in(&places, filters[i]);
+            where |= bit_for(&places, filters[i]);
         else if (*filters[i] == '!')
             barred = format("%s|1ULL<<ROLE_%s", barred, constant_name(filters[i] + 1));
         else
@@ -247,7 +253,7 @@ static void emit_queues(const Line *lines) {
             for (int i = 0, count = split(word_at(line, 2), ',', names); i < count; i++) {
                 if ((int)group_named(line, names[i]) >= counter_count)
                     fail(line, "'%s' is no counter", names[i]);
-                counters |= 1U << group_named(line, names[i]);
+                counters |= bit_for(&groups, names[i]);
             }
             Tail tail = read_tail(line, 4, "QUEUE");
             ProcessorSet processors = to_processors(line, word_at(line, 3));
@@ -284,7 +290,7 @@ static void emit_places(const Line *lines) {
     EACH_STATEMENT (line, lines, "place") {
         int64_t first = to_number(line, word_at(line, 2)), count = to_number(line, word_at(line, 3));
         const char *name = constant_name(line->words[1]);
-        emit_id("enum { PLACE_%s = %d, REGISTER_%s = %d };\n", name, 1 << index_in(&places, line->words[1]), name,
+        emit_id("enum { PLACE_%s = %d, REGISTER_%s = %d };\n", name, (int)bit_for(&places, line->words[1]), name,
                 (int)first);
         end = first + count > end ? first + count : end;
     }
@@ -292,7 +298,7 @@ static void emit_places(const Line *lines) {
     unsigned *sets = allocate((size_t)end * sizeof *sets);
     EACH_STATEMENT (line, lines, "place")
         for (int64_t i = 0; i < to_number(line, line->words[3]); i++)
-            sets[to_number(line, line->words[2]) + i] |= 1U << index_in(&places, line->words[1]);
+            sets[to_number(line, line->words[2]) + i] |= bit_for(&places, line->words[1]);
     emit("const uint16_t isa_places[] = {");
     for (int i = 0; i < end; i++)
         emit("%u,", sets[i]);
