@@ -10,6 +10,8 @@ typedef struct Trail {
     uint32_t block, step;  /* it has looked at everything from `step` on */
     unsigned distances[2]; /* in wait states, and in vector instructions */
     unsigned matrix_time;  /* the least time from the start of the nearest matrix instruction on the trail, or 0 */
+    uint32_t
+        taken_over[2]; /* accesses of the second that a matrix instruction on the trail writes, or accumulates from */
 } Trail;
 
 typedef struct Visit {
@@ -58,6 +60,24 @@ static bool follows_valu_read(Spacing *spacing, const Trail *trail, const Access
     return false;
 }
 
+/* Matrix instructions run in order, so of those that write a register, or add to it, only the last one matters. */
+static void pass_matrix(Trail *trail, const Step *step, const Step *second) {
+    unsigned delay = matrix_delay(trail, step);
+    trail->matrix_time = 1 + (delay > trail->distances[0] ? delay : trail->distances[0]);
+    if (!((step->read | step->written) & (second->read | second->written)))
+        return;
+    EACH_ACCESS (own, step)
+        for (unsigned i = 0; i < second->access_count && (own->role == ROLE_DST || own->role == ROLE_SRC2); i++)
+            trail->taken_over[own->role == ROLE_SRC2] |= (uint32_t)accesses_overlap(own, &second->accesses[i]) << i;
+}
+
+static bool is_taken_over(const Trail *trail, const Shortage *shortage, const Step *first, const Step *second) {
+    return in_group(first, GROUP_MFMA) && shortage->culprit &&
+           trail->taken_over[shortage->row->first.selector.modes == GFXMC_READ] >>
+                   (shortage->culprit - second->accesses) &
+               1;
+}
+
 static bool is_worse(const Shortage *a, const Shortage *b) {
     return !b->row || (a->is_habit != b->is_habit ? b->is_habit : a->wanted - a->found > b->wanted - b->found);
 }
@@ -72,6 +92,7 @@ static void try_rows(Spacing *spacing, Trail trail, Rows rows) {
                 .row = row, .cause = trail.step, .found = trail.distances[!!(row->flags & HAZARD_IN_VALU)]};
             shortage.wanted = distance_wanted(row, &steps[trail.step], &steps[spacing->second], &shortage.culprit);
             if (shortage.wanted <= shortage.found ||
+                is_taken_over(&trail, &shortage, &steps[trail.step], &steps[spacing->second]) ||
                 (row->flags & HAZARD_AFTER_VALU_READ && !follows_valu_read(spacing, &trail, shortage.culprit)))
                 continue;
             shortage.is_habit =
@@ -129,10 +150,8 @@ static void follow(Spacing *spacing, Trail trail) {
             rows = bits_without(rows, checker->rules.sharing);
         if (bits_any(rows))
             try_rows(spacing, trail, rows);
-        if (in_group(step, GROUP_MFMA)) {
-            unsigned delay = matrix_delay(&trail, step);
-            trail.matrix_time = 1 + (delay > trail.distances[0] ? delay : trail.distances[0]);
-        }
+        if (in_group(step, GROUP_MFMA))
+            pass_matrix(&trail, step, &steps[spacing->second]);
         unsigned mended = spacing->mended.items[trail.step];
         trail.open = bits_without(trail.open, kind->resolves);
         trail.dormant = bits_without(trail.dormant, kind->wakes);
@@ -185,7 +204,8 @@ static void search_before(Spacing *spacing, uint32_t step, Rows possible) {
     spacing->steps_left = STEPS_SEARCHED;
     spacing->trails.count = spacing->mended.items[step] = 0;
     spacing->worst[0].row = spacing->worst[1].row = NULL;
-    follow(spacing, (Trail){rows, checker->rules.dormant, checker->routine.sites.items[step].block, step, {0, 0}, 0});
+    follow(spacing,
+           (Trail){rows, checker->rules.dormant, .block = checker->routine.sites.items[step].block, .step = step});
     while (spacing->trails.count && spacing->steps_left)
         follow(spacing, spacing->trails.items[--spacing->trails.count]);
     for (const Shortage *worst = spacing->worst; worst < spacing->worst + 2; worst++)

@@ -46,7 +46,9 @@ static void note_modifier(Step *step, const gfxmc_operand *modifier, const View 
     case KEYWORD_OP_SEL:
         /* The result's bit is the last of four in the first word, wherever the text shows it. */
         join(step, GROUP_SHIFTED_RESULT,
-             !in_group(step, GROUP_PACKED) && !in_group(step, GROUP_MFMA) && bit_at(view->instruction->words, 14));
+             !in_group(step, GROUP_PACKED) && !in_group(step, GROUP_MFMA) &&
+                 (bit_at(view->instruction->words, 14) ||
+                  (in_group(step, GROUP_BYTE_RESULT) && bit_at(view->instruction->words, 13))));
         break;
     default:
         break;
