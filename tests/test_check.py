@@ -129,6 +129,7 @@ SOUND = [
     ("gfx900", "s_branch on|.long 0xffffffff, 0x7e0002ff|on:|v_nop"),
     ("gfx90a:xnack-", f"{LOAD}|global_load_dword v2, v[6:7], off"),
     ("gfx942", f"{MFMA}|{MFMA}"),
+    ("gfx950", "v_mfma_f32_32x32x64_f8f6f4 a[0:15], v[44:51], v[44:51], a[2:17]"),
     ("gfx90a", f"{MFMA}|v_mfma_f32_4x4x4f16 v[0:3], v[20:21], v[22:23], 0|s_nop 4|v_mov_b32 v30, v1"),
     ("gfx1030", "v_cmpx_eq_u32 v0, v1|v_mov_b32 v2, v3 row_shl:1"),
     ("gfx1100", "lds_param_load v1, attr0.x|v_interp_p10_f32 v2, v1, v0, v1 wait_exp:0"),

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "support/large.h"
+
 /* ---- Steps ---- */
 
 static int decode_at(const Routine *routine, size_t offset, gfxmc_instruction *out) {
@@ -45,10 +47,23 @@ static bool covers_target(const uint32_t *targets, size_t offset, int size) {
     return false;
 }
 
+/* For a large routine, page faults would cost as much as the decoding. Room that stays unused costs nothing. */
+#define RESERVE(job, array, wanted)                                                           \
+    do {                                                                                      \
+        if ((array)->capacity < (wanted) && (wanted) * sizeof *(array)->items >= HUGE_PAGE) { \
+            job_free(job, (array)->items);                                                    \
+            (array)->items = job_large(job, (wanted) * sizeof *(array)->items);               \
+            (array)->capacity = (wanted);                                                     \
+        }                                                                                     \
+    } while (0)
+
 /* What follows a word that is no instruction is data, and must not swallow the code that a branch goes to. */
 static void read_steps(Job *job, Routine *routine) {
     size_t size = routine->code.size;
     routine->steps.count = routine->sites.count = routine->accesses.count = 0;
+    RESERVE(job, &routine->steps, size / 4 + 2);
+    RESERVE(job, &routine->sites, size / 4 + 2);
+    RESERVE(job, &routine->accesses, size);
     ARRAY_ZERO(job, &routine->stack, size / 4 + 1);
     uint32_t *targets = routine->stack.items;
     bool is_data = false;
