@@ -4,8 +4,8 @@
 /* Keeps the time linear where a hazard has no end of its own. */
 enum { STEPS_SEARCHED = 512 };
 
-/* Compilers keep no habit beyond this distance. */
-enum { FARTHEST_HABIT = 19 };
+/* Compilers look back no further than this through another matrix instruction, which takes time of its own. */
+enum { FARTHEST_PAST_MATRIX = 19 };
 
 /* One path backwards. */
 typedef struct Trail {
@@ -101,7 +101,7 @@ static void try_rows(Spacing *spacing, Trail trail, Rows rows) {
             shortage.is_habit =
                 row->flags & HAZARD_HABIT || matrix_delay(&trail, &steps[trail.step]) >= shortage.wanted;
             Shortage *worst = &spacing->worst[row->fix || row->flags & HAZARD_IN_VALU];
-            if (is_worse(&shortage, worst) && !(shortage.is_habit && shortage.found >= FARTHEST_HABIT))
+            if (is_worse(&shortage, worst) && !(trail.matrix_time && shortage.found >= FARTHEST_PAST_MATRIX))
                 *worst = shortage;
         }
     }
