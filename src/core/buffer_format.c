@@ -5,7 +5,7 @@
 
 enum { NUMBER_SHIFT = 4, DATA_MASK = 15, NUMBER_MASK = 7, LAST_FORMAT = 127 };
 
-static const char data_prefix[] = "BUF_DATA_FORMAT_", number_prefix[] = "BUF_NUM_FORMAT_";
+static const char data_prefix[] = "BUF_DATA_FORMAT_";
 
 static bool is_unified(const gfxmc_target *target) {
     return generation_of(target) >= GFX10;
@@ -25,7 +25,7 @@ static char *spell_unified(const gfxmc_target *target, char *out, unsigned value
             if (!data)
                 return out;
             Text suffix = name_for(target, NAMES_NUMBER_FORMAT, number)->text;
-            size_t skipped = sizeof number_prefix - 2;
+            size_t skipped = sizeof "BUF_NUM_FORMAT_" - 2;
             return (char *)memcpy(out, isa_text + suffix + skipped, 16) + text_size(suffix) - skipped;
         }
         data++;

@@ -12,12 +12,12 @@ static char *emit_symbol(const Printer *printer, char *out) {
 }
 
 static bool has_symbol(const Printer *printer) {
-    return printer->options && printer->options->symbol;
+    return printer->options->symbol;
 }
 
 /* Whether this repeats text that was just assembled, where LLVM's spelling need not give the bits again. */
 static bool is_echo(const Printer *printer, const View *view) {
-    return view->instruction->spelling & SPELT_IN_TEXT && !(printer->options && printer->options->exact);
+    return view->instruction->spelling & SPELT_IN_TEXT && !printer->options->exact;
 }
 
 /* The text of a code is at most 24 bytes. */
@@ -312,7 +312,9 @@ ALWAYS_INLINE char *print_half(Printer *printer, char *out, const View *view) {
 
 size_t gfxmc_print(const gfxmc_target *target, const gfxmc_instruction *instruction, const gfxmc_print_options *options,
                    char *out) {
-    Printer printer = {target, options, false, options ? options->vgpr_msb : 0};
+    static const gfxmc_print_options plain = {0};
+    options = options ? options : &plain;
+    Printer printer = {target, options, false, options->vgpr_msb};
     View halves[2];
     halves[0] = view_as(target, instruction, &isa_forms[instruction->form]);
     unsigned count = UNLIKELY(halves[0].layout->flags & LAYOUT_FIRST) ? view_halves(target, instruction, halves) : 1;
@@ -320,7 +322,7 @@ size_t gfxmc_print(const gfxmc_target *target, const gfxmc_instruction *instruct
     for (unsigned i = 0; i < count; i++)
         end = print_half(&printer, i ? EMIT(end, " :: ") : end, &halves[i]);
     end -= end[-1] == ' '; /* a gap with nothing after it */
-    if (options && options->exact)
+    if (options->exact)
         end = printer.doubtful || may_be_inexact(halves, count) ? make_exact(target, instruction, out, end) : end;
     else if (UNLIKELY(!meets_condition(target, halves[0].form->condition)))
         end = EMIT(end, " unchecked");
