@@ -23,6 +23,7 @@ REFUSED = [
     ("gfx600", "v_div_scale_f32 v0, vcc, v1, v2, v3 clamp", "clamp"),
     ("gfx1100", "v_dual_mul_f32 v0, v4, v2 :: v_dual_add_f32 v1, v8, v3", "bank"),
     ("gfx900", "v_mov_b32_dpp v0, v1 row_shl:1 row_mask:128", "0 to 15"),
+    ("gfx600", "v_cvt_u32_f32 v4, --v4", "minus"),
     ("gfx1030", "v_ceil_f32 v0, --1", "minus"),
     ("gfx1200", "v_dot4_f32_fp8_fp8_e64_dpp v0, v1, s0, v3 row_mirror", "VGPR"),
     ("gfx1030", "v_ceil_f32 v0, neg-(v2)", "parentheses"),

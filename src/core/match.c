@@ -182,15 +182,15 @@ static bool place_constant(Draft *draft, const Layout *layout, const Operand *op
     unsigned classes = operand->kind == OPERAND_LITERAL ? CLASS_LITERAL : operand->classes, marks = token->marks;
     if (token->kind > TOKEN_SYMBOLIC || !(classes & (CLASS_INLINE | CLASS_LITERAL)))
         return refuse(draft, PROBLEM_OPERAND, operand, token);
+    if (UNLIKELY(token->at[0] == '-' && token->at[1] == '-') && takes_neg(operand))
+        return refuse_with(draft, token,
+                           "two minus signs could be a number or a negation; write neg(-x) or the number");
     if (UNLIKELY(token->kind == TOKEN_SYMBOLIC))
         return marks ? refuse_range(draft, PROBLEM_MARK, operand, token, GFXMC_SEXT, 0)
                      : place_symbol(draft, operand, token);
     if (UNLIKELY(token->spelling == SPELT_LIT64 && operand->flags & OPTION_FLOAT) &&
         !has_feature(draft->target, FEATURE_64_BIT_LITERALS))
         return refuse_with(draft, token, "this processor has no 64-bit literals");
-    if (UNLIKELY(token->at[0] == '-' && token->at[1] == '-') && takes_neg(operand))
-        return refuse_with(draft, token,
-                           "two minus signs could be a number or a negation; write neg(-x) or the number");
     Written written = {(uint64_t)token->value, token->kind == TOKEN_REAL, 0, token->spelling, token->is_bits};
     if (UNLIKELY(marks)) {
         bool applies_marks = operand->flags & OPTION_FLOAT && classes & CLASS_LITERAL && !operand->bits[MARK_NEG] &&
