@@ -163,15 +163,9 @@ size_t line_number(Assembler *as, File *file, size_t offset) {
             if (!*(at = end_of_line(at)))
                 break;
         }
-    size_t low = 1, high = file->line_starts.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (file->line_starts.items[middle] <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t line;
+    FIRST_WHERE(line, file->line_starts.count, file->line_starts.items[line] > offset);
+    return line;
 }
 
 /* ---- Directives ---- */

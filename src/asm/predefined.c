@@ -54,14 +54,9 @@ void define_target_symbols(Assembler *as) {
         predefine(as, next_free_names[kind], 0, NEXT_FREE + kind);
     begin_kernel_scope(as);
 
-    static const struct {
-        const char *name;
-        int value;
-    } versions[] = {{"UC_VERSION_GFX7", 0},        {"UC_VERSION_GFX10", 4},        {"UC_VERSION_GFX11", 6},
-                    {"UC_VERSION_GFX12", 9},       {"UC_VERSION_W64_BIT", 0x2000}, {"UC_VERSION_W32_BIT", 0x4000},
-                    {"UC_VERSION_MDP_BIT", 0x8000}};
-    for (size_t i = 0; i < sizeof versions / sizeof *versions; i++)
-        predefine(as, versions[i].name, versions[i].value, 0);
+    const char *name;
+    for (unsigned i = 0, value; (name = version_symbol_at(i, &value)); i++)
+        predefine(as, name, value, 0);
 }
 
 void read_register_count(Assembler *as, Symbol *symbol) {

@@ -75,7 +75,7 @@ void unload_file(LoadedFile *file) {
     *file = (LoadedFile){.input.name = file->input.name};
 }
 
-static void release_input(void *file) {
+void release_input(void *file) {
     unload_file(file);
 }
 

@@ -14,6 +14,9 @@ typedef struct LoadedFile {
 int load_file(const char *path, LoadedFile *file);
 void unload_file(LoadedFile *file);
 
+/* unload_file, for job_defer. */
+void release_input(void *file);
+
 /* Loads a file for as long as the job lasts, or ends the job with a message. */
 gfxmc_input read_input(Job *job, const char *path);
 

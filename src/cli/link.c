@@ -9,6 +9,7 @@
 #include "cli/files.h"
 #include "cli/flags.h"
 #include "cli/heap.h"
+#include "support/bytes.h"
 
 enum { MANY_INPUTS = 32, SMALL_OBJECT = 256 << 10, HEAP_STRETCH = 64 << 20 };
 
@@ -139,10 +140,6 @@ static gfxmc_input read_object(Job *job, const char *path) {
     return size == status.st_size ? (gfxmc_input){path, data, (size_t)size} : read_input(job, path);
 }
 
-static void release_bytes(void *bytes) {
-    gfxmc_bytes_free(bytes);
-}
-
 static void run_link(Job *job, const Arguments *arguments) {
     Words words = {.items = (const char **)arguments->words};
     while (words.items[words.count])
@@ -154,8 +151,7 @@ static void run_link(Job *job, const Arguments *arguments) {
     for (size_t i = 0; i < flags.inputs.count; i++)
         inputs[i] = read_object(job, flags.inputs.items[i]);
     flags.options.whole_archive = flags.whole_archive;
-    gfxmc_bytes *linked = NEW(job, gfxmc_bytes, 1);
-    job_defer(job, release_bytes, linked);
+    gfxmc_bytes *linked = job_bytes(job);
     require(job, gfxmc_link(inputs, flags.inputs.count, &flags.options, &job->reporter, linked));
     write_file(job, flags.output, linked->data, linked->size, true);
 }

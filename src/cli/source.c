@@ -9,10 +9,6 @@
 
 #include "cli/files.h"
 
-static void release_file(void *file) {
-    unload_file(file);
-}
-
 static bool try_path(Includes *includes, const char *folder, size_t folder_size, const char *name, gfxmc_input *out) {
     Job *job = includes->job;
     Buffer path = {0};
@@ -27,7 +23,7 @@ static bool try_path(Includes *includes, const char *folder, size_t folder_size,
         job_say(job, GFXMC_ERROR, path.items, "cannot read the file: %s", strerror(error));
         return false;
     }
-    job_defer(job, release_file, file);
+    job_defer(job, release_input, file);
     *ARRAY_ADD(job, &includes->opened) = path.items;
     *out = file->input;
     return true;

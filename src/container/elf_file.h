@@ -49,13 +49,6 @@ typedef struct ElfNote {
 
 typedef ARRAY(ElfNote) ElfNotes;
 
-/* A little-endian number of up to 8 bytes, at any alignment. */
-static inline uint64_t load_little(const void *bytes, size_t size) {
-    uint64_t value = 0;
-    memcpy(&value, bytes, size);
-    return value;
-}
-
 bool is_elf(const gfxmc_input *input);
 bool is_gpu_elf(const gfxmc_input *input);
 bool is_bitcode(const gfxmc_input *input); /* LLVM's, which is worth naming in a message */

@@ -165,18 +165,16 @@ CodeObject read_code_object(Job *job, const gfxmc_input *input, const gfxmc_targ
     return object;
 }
 
+static bool starts_after(const Kernel *kernel, Place place) {
+    Place start = code_place(kernel);
+    return compare_places(&start, &place) > 0;
+}
+
 unsigned wave_size_at(const CodeObject *object, uint32_t section, uint64_t address) {
     Place place = {.section = section, .address = address};
-    size_t low = 0, high = object->kernels.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        Place start = code_place(&object->kernels.items[middle]);
-        if (compare_places(&start, &place) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const Kernel *kernel = low ? &object->kernels.items[low - 1] : NULL;
+    size_t next;
+    FIRST_WHERE(next, object->kernels.count, starts_after(&object->kernels.items[next], place));
+    const Kernel *kernel = next ? &object->kernels.items[next - 1] : NULL;
     bool is_inside = kernel && kernel->section == section && address - kernel->address < kernel->size;
     return is_inside ? kernel->wave_size : object->wave_size_outside_kernels;
 }

@@ -5,6 +5,8 @@
 #include <locale.h>
 #include <stdio.h>
 
+#include "core/scan.h"
+
 /* ---- Looking things up ---- */
 
 msgpack_object *metadata_at(const msgpack_object *map, const char *key) {
@@ -50,8 +52,7 @@ bool integer_from_text(const char *text, size_t size, msgpack_object *out) {
     if (text == end)
         return false;
     for (; text < end; text++) {
-        unsigned letter = ((uint8_t)*text | 32U) - 'a';
-        unsigned digit = is_digit(*text) ? (unsigned)(*text - '0') : letter < 6 ? letter + 10 : base;
+        unsigned digit = digit_value(*text);
         if (digit >= base || __builtin_mul_overflow(value, base, &value) ||
             __builtin_add_overflow(value, digit, &value))
             return false;

@@ -23,9 +23,13 @@ static inline char *emit_hex_digits(char *out, uint64_t value, unsigned count, c
     return out + count;
 }
 
+static inline unsigned hex_digit_count(uint64_t value) {
+    return (unsigned)(67 - __builtin_clzll(value | 1)) / 4;
+}
+
 /* 0x and as few lower-case digits as the value needs. */
 static inline char *emit_hex(char *out, uint64_t value) {
-    return emit_hex_digits(EMIT(out, "0x"), value, (unsigned)(67 - __builtin_clzll(value | 1)) / 4, 'a');
+    return emit_hex_digits(EMIT(out, "0x"), value, hex_digit_count(value), 'a');
 }
 
 static inline char *emit_unsigned(char *out, uint64_t value) {

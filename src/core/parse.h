@@ -43,6 +43,9 @@ typedef struct Parser {
 
 bool parse_instruction(Parser *parser, gfxmc_instruction *out);
 
+/* The names for the parts of s_version's operand, which are symbols too; NULL past the last. */
+const char *version_symbol_at(unsigned index, unsigned *value);
+
 /* Words `parser->problem`. PROBLEM_REPORTED has no message: the expression reader has given it. */
 void describe_problem(const Parser *parser, char text[GFXMC_MAX_MESSAGE]);
 

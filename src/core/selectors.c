@@ -247,3 +247,11 @@ char *print_attribute(Printer *printer, char *out, unsigned value) {
     *out = channels[value & 3];
     return out + 1;
 }
+
+const char *version_symbol_at(unsigned index, unsigned *value) {
+    index += isa_name_starts[NAMES_VERSION];
+    if (index >= isa_name_starts[NAMES_VERSION + 1])
+        return NULL;
+    *value = isa_names[index].value;
+    return isa_text + isa_names[index].text;
+}

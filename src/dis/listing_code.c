@@ -42,7 +42,7 @@ typedef struct Lister {
 /* ---- Instructions ---- */
 
 static inline char *emit_address(char *out, uint64_t address) {
-    return emit_hex_digits(out, address, address >> 48 ? (unsigned)(67 - __builtin_clzll(address)) / 4 : 12, 'A');
+    return emit_hex_digits(out, address, address >> 48 ? hex_digit_count(address) : 12, 'A');
 }
 
 /* What follows an instruction's text, which begins at `line`. */
@@ -314,15 +314,9 @@ static void list_block(Lister *lister) {
 }
 
 static const ElfRelocation *first_relocation_from(const ElfRelocations *relocations, uint64_t offset) {
-    size_t low = 0;
-    for (size_t high = relocations->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (relocations->items[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return relocations->items + low;
+    size_t first;
+    FIRST_WHERE(first, relocations->count, relocations->items[first].offset >= offset);
+    return relocations->items + first;
 }
 
 static void list_blocks(Job *job, void *context, size_t task, Output *out) {

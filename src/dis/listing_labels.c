@@ -39,14 +39,9 @@ Labels absolute_labels(Job *job, const Listing *listing) {
 }
 
 const Label *label_after(Labels labels, uint64_t address) {
-    while (labels.first < labels.end) {
-        const Label *middle = labels.first + (labels.end - labels.first) / 2;
-        if (middle->address <= address)
-            labels.first = middle + 1;
-        else
-            labels.end = middle;
-    }
-    return labels.first;
+    size_t after;
+    FIRST_WHERE(after, (size_t)(labels.end - labels.first), labels.first[after].address > address);
+    return after ? labels.first + after : labels.first; /* which is NULL if there are none */
 }
 
 const Label *plain_label_at(Labels labels, uint64_t address) {

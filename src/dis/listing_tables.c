@@ -132,7 +132,7 @@ static void list_relocations(Job *job, const Listing *listing, bool are_dynamic,
 }
 
 static char *emit_row(char *out, uint64_t address, const uint8_t *bytes, size_t count) {
-    unsigned width = (unsigned)(67 - __builtin_clzll(address | 0x1000)) / 4;
+    unsigned width = hex_digit_count(address | 0x1000);
     *out++ = ' ';
     out = emit_hex_digits(out, address, width, 'a');
     for (size_t i = 0; i < BYTES_PER_ROW; i++) {

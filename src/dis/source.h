@@ -134,17 +134,6 @@ typedef struct Source {
     ARRAY(size_t) batches; /* the first chunk of each thread's task, and then their count */
 } Source;
 
-/* Sets `index` to the first of `count` for which `test`, an expression in `index`, is true from there on. */
-#define FIRST_WHERE(index, count, test)                       \
-    do {                                                      \
-        size_t low_ = 0, high_ = (count);                     \
-        while (((index) = low_ + (high_ - low_) / 2) < high_) \
-            if (test)                                         \
-                high_ = (index);                              \
-            else                                              \
-                low_ = (index) + 1;                           \
-    } while (0)
-
 static inline const gfxmc_target *target_of(const Source *source, const Chunk *chunk) {
     return &source->in_wave[chunk->wave_size == 64];
 }

@@ -49,4 +49,22 @@ PRINTF_LIKE(3) void buffer_format(Job *job, Buffer *buffer, const char *format, 
 /* Passes the contents on and empties the buffer. The job ends if the writer refuses. */
 void buffer_flush(Job *job, Buffer *buffer, const gfxmc_writer *writer);
 
+/* Sets `index` to the first of `count` for which `test`, an expression in `index`, is true from there on. */
+#define FIRST_WHERE(index, count, test)                       \
+    do {                                                      \
+        size_t low_ = 0, high_ = (count);                     \
+        while (((index) = low_ + (high_ - low_) / 2) < high_) \
+            if (test)                                         \
+                high_ = (index);                              \
+            else                                              \
+                low_ = (index) + 1;                           \
+    } while (0)
+
+/* A little-endian number of up to 8 bytes, at any alignment. */
+static inline uint64_t load_little(const void *bytes, size_t size) {
+    uint64_t value = 0;
+    memcpy(&value, bytes, size);
+    return value;
+}
+
 #endif

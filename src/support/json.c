@@ -85,11 +85,6 @@ void json_unsigned(Json *json, const char *key, uint64_t value) {
     add_value(json, key, digits, (size_t)(emit_unsigned(digits, value) - digits));
 }
 
-void json_signed(Json *json, const char *key, int64_t value) {
-    char digits[EMIT_SLACK];
-    add_value(json, key, digits, (size_t)(emit_signed(digits, value) - digits));
-}
-
 void json_bool(Json *json, const char *key, bool value) {
     add_value(json, key, value ? "true" : "false", value ? 4 : 5);
 }

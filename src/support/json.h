@@ -21,7 +21,6 @@ void json_string(Json *json, const char *key, const char *text, size_t size);
 void json_text(Json *json, const char *key, const char *text);
 
 void json_unsigned(Json *json, const char *key, uint64_t value);
-void json_signed(Json *json, const char *key, int64_t value);
 void json_bool(Json *json, const char *key, bool value);
 
 #endif

@@ -1,11 +1,5 @@
 #include "support/table.h"
 
-static inline uint64_t load(const char *bytes, size_t size) {
-    uint64_t value = 0;
-    memcpy(&value, bytes, size);
-    return value;
-}
-
 static inline uint64_t mix(uint64_t a, uint64_t b) {
     __uint128_t product = (__uint128_t)(a ^ 0x9e3779b97f4a7c15) * (b ^ 0xd6e8feb86659fd93);
     return (uint64_t)product ^ (uint64_t)(product >> 64);
@@ -16,12 +10,12 @@ static inline uint32_t hash_of(const char *key, size_t size) {
     uint64_t first = 0, last = 0, state = size;
     if (size >= 8) {
         for (; size > 16; key += 8, size -= 8)
-            state = mix(load(key, 8), state);
-        first = load(key, 8), last = load(key + size - 8, 8);
+            state = mix(load_little(key, 8), state);
+        first = load_little(key, 8), last = load_little(key + size - 8, 8);
     } else if (size >= 4) {
-        first = load(key, 4), last = load(key + size - 4, 4);
+        first = load_little(key, 4), last = load_little(key + size - 4, 4);
     } else if (size) {
-        first = load(key, 1) | load(key + size / 2, 1) << 8, last = load(key + size - 1, 1);
+        first = load_little(key, 1) | load_little(key + size / 2, 1) << 8, last = load_little(key + size - 1, 1);
     }
     return (uint32_t)mix(mix(first, last), state);
 }
