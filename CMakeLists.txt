@@ -77,3 +77,8 @@ foreach(source ${python_tests})
   set_property(TEST ${name} PROPERTY ENVIRONMENT
     GFXMC=${PROJECT_BINARY_DIR}/gfxmc ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99)
 endforeach()
+foreach(folder bench fuzz)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder} EXCLUDE_FROM_ALL)
+  endif()
+endforeach()
