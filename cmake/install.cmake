@@ -1,0 +1,3 @@
+# What `cmake --install` copies.
+
+install(TARGETS gfxmc-core)
