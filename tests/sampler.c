@@ -64,7 +64,7 @@ static bool has_form(const gfxmc_target *target, const Mnemonic *mnemonic, unsig
 
 void each_form(const gfxmc_target *target, void (*visit)(void *context, unsigned form), void *context) {
     for (const Mnemonic *mnemonic = isa_mnemonics; mnemonic < isa_mnemonics + MNEMONIC_SLOTS; mnemonic++)
-        for (const uint16_t *form = isa_candidates + mnemonic->forms[generation_of(target)]; *form; form++)
+        for (const uint16_t *form = candidates_of(mnemonic, generation_of(target)); *form; form++)
             if (has_form(target, mnemonic, *form) && !(isa_layouts[isa_forms[*form].layout].flags & LAYOUT_SECOND))
                 visit(context, *form);
 }
@@ -89,7 +89,7 @@ static uint32_t some_code(const View *view, const Operand *operand, Random *rand
         class = 1U << random_below(random, 15);
     bool is_pair = operand->count > 1 || (operand->count_rule == COUNT_MASK && view->target->wave_size == 64);
     unsigned code = class == CLASS_VGPR ? CODE_VGPR + some_value(random, 255) : random_below(random, CODE_VGPR);
-    for (int i = 0; i < CODE_VGPR && class != CLASS_VGPR && view->codes[is_pair][code].class != class; i++)
+    for (int i = 0; i < CODE_VGPR && class != CLASS_VGPR && code_in(view->codes, code, is_pair)->class != class; i++)
         code = (code + 1) % CODE_VGPR;
     if (class == CLASS_SGPR && is_pair)
         code &= operand->count > 2 ? ~3U : ~1U;

@@ -65,7 +65,7 @@ static bool accepts(const Survey *survey, const char *name, unsigned form) {
 static bool is_accepted(const Survey *survey, const Mnemonic *mnemonic) {
     for (unsigned i = 0; i < GENERATION_COUNT; i++) {
         unsigned generation = (generation_of(&survey->target) + i) % GENERATION_COUNT;
-        for (const uint16_t *form = isa_candidates + mnemonic->forms[generation]; *form; form++)
+        for (const uint16_t *form = candidates_of(mnemonic, generation); *form; form++)
             if (accepts(survey, isa_text + mnemonic->name, *form))
                 return true;
     }

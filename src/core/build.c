@@ -115,7 +115,7 @@ static bool fill_half(Builder *builder, Operands *half, const char *at, gfxmc_op
     if (!mnemonic)
         return fail_at(parser, at, "this is no opcode: gfxmc_find_opcode gives 0 for an unknown mnemonic");
     half->suffix = (Suffix)(opcode >> OPCODE_SUFFIX_SHIFT);
-    half->candidates = isa_candidates + mnemonic->forms[generation_of(parser->target)];
+    half->candidates = candidates_of(mnemonic, generation_of(parser->target));
     half->positional_count = half->modifier_count = 0;
     half->has_agprs = half->unchecked = half->flips = false;
     if (!*half->candidates)

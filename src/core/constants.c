@@ -47,7 +47,7 @@ unsigned inline_code(const gfxmc_target *target, Constants type, uint64_t bits) 
     }
     const FloatFormat *format = format_of(type);
     if (bits == format->inverse_tau)
-        return isa_codes[generation_of(target)][0][CODE_INVERSE_TAU].class ? CODE_INVERSE_TAU : 0;
+        return code_in(codes_of(generation_of(target)), CODE_INVERSE_TAU, false)->class ? CODE_INVERSE_TAU : 0;
     uint64_t above_half = (bits & ~sign_bit(format)) - format->half;
     if (above_half & ~(3ULL << format->fraction_bits))
         return 0;

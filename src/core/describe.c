@@ -71,7 +71,7 @@ void describe_problem(const Parser *parser, char text[GFXMC_MAX_MESSAGE]) {
     if (problem->mnemonic)
         telling.mnemonic =
             look_up_mnemonic(problem->mnemonic, (size_t)(skip_name(problem->mnemonic) - problem->mnemonic), &suffix);
-    telling.forms = isa_candidates + (telling.mnemonic ? telling.mnemonic->forms[generation_of(parser->target)] : 0);
+    telling.forms = telling.mnemonic ? candidates_of(telling.mnemonic, generation_of(parser->target)) : isa_candidates;
     switch (problem->kind) {
     case PROBLEM_NONE:
     case PROBLEM_REPORTED:

@@ -47,12 +47,12 @@ static void tell_missing_features(Telling *telling, unsigned condition) {
 static const char *local_name(const Telling *telling) {
     unsigned last = UINT32_MAX;
     for (unsigned generation = 0; generation < GENERATION_COUNT; generation++) {
-        unsigned elsewhere = isa_candidates[telling->mnemonic->forms[generation]];
+        unsigned elsewhere = *candidates_of(telling->mnemonic, generation);
         if (!elsewhere || operation_of(&isa_forms[elsewhere]) == last)
             continue;
         last = operation_of(&isa_forms[elsewhere]);
         for (const Mnemonic *other = isa_mnemonics; other < isa_mnemonics + MNEMONIC_SLOTS; other++) {
-            unsigned here = isa_candidates[other->forms[generation_of(telling->target)]];
+            unsigned here = *candidates_of(other, generation_of(telling->target));
             if (operation_of(&isa_forms[here]) == last && first_available(telling->target, other))
                 return name_of_form(first_available(telling->target, other));
         }
@@ -66,7 +66,7 @@ void tell_wrong_processor(Telling *telling) {
                *instead = local_name(telling);
     unsigned form = *telling->forms;
     for (unsigned generation = 0; !form && generation < GENERATION_COUNT; generation++)
-        form = isa_candidates[telling->mnemonic->forms[generation]];
+        form = *candidates_of(telling->mnemonic, generation);
     if (owners >> telling->target->internal.index & 1) {
         TELL(telling, "%s needs ", mnemonic_name(telling));
         tell_missing_features(telling, isa_forms[form].condition);

@@ -304,4 +304,34 @@ extern const uint32_t isa_decode_roots[GENERATION_COUNT][ROOT_COUNT]; /* bucket 
 extern const uint16_t isa_buckets[];                                  /* into isa_candidates */
 extern const uint16_t isa_candidates[];                               /* lists of forms that end with 0 */
 
+/* What each code means in one generation. */
+typedef const Code (*CodeTable)[CODE_COUNT];
+
+static inline CodeTable codes_of(Generation generation) {
+    return isa_codes[generation];
+}
+
+static inline const Code *code_in(CodeTable codes, unsigned code, bool is_pair) {
+    return &codes[is_pair][code];
+}
+
+/* The forms of a mnemonic, in order of preference. The list ends with 0. */
+static inline const uint16_t *candidates_of(const Mnemonic *mnemonic, Generation generation) {
+    return isa_candidates + mnemonic->forms[generation];
+}
+
+/* Indexes into isa_operands: positional operands, then modifiers, in the order of the text. */
+static inline const uint16_t *operand_list_of(const Form *form) {
+    return isa_operand_lists + isa_layouts[form->layout].operands;
+}
+
+static inline const Operand *operand_of(const Form *form, unsigned index) {
+    return &isa_operands[operand_list_of(form)[index]];
+}
+
+/* What the form adds to the first word of its layout's value. */
+static inline uint32_t opcode_bits(const Form *form) {
+    return form->first_word;
+}
+
 #endif

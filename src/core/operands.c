@@ -16,10 +16,11 @@ gfxmc_flow gfxmc_control_flow(const gfxmc_instruction *instruction) {
 }
 
 bool gfxmc_branch_target(const gfxmc_instruction *instruction, uint64_t address, uint64_t *target) {
-    const Layout *layout = &isa_layouts[isa_forms[instruction->form].layout];
+    const Form *form = &isa_forms[instruction->form];
+    const Layout *layout = &isa_layouts[form->layout];
     if (!(layout->flags & LAYOUT_BRANCHES))
         return false;
-    const Operand *offset = &isa_operands[isa_operand_lists[layout->operands + layout->positional_count - 1]];
+    const Operand *offset = operand_of(form, layout->positional_count - 1U);
     *target = address + instruction->size + (uint64_t)((int64_t)(int16_t)read_field(offset, instruction->words) * 4);
     return true;
 }

@@ -68,7 +68,8 @@ static bool number_register(Parser *parser, Token *token, File file, int64_t fir
     int64_t base = file == FILE_TTMP ? target_property(target, PROPERTY_FIRST_TTMP) : file * CODE_VGPR;
     int64_t limit = file == FILE_SGPR ? CODE_VCC : file == FILE_TTMP ? CODE_EXEC - base : 256;
     int64_t last = file == FILE_VGPR && has_feature(target, FEATURE_1024_ADDRESSABLE_VGPRS) ? first : first + count - 1;
-    if (last >= limit || !(isa_codes[generation_of(target)][0][base + last].class & (CLASS_SGPR | VECTOR_REGISTERS)))
+    if (last >= limit || !(code_in(codes_of(generation_of(target)), (unsigned)(base + last), false)->class &
+                           (CLASS_SGPR | VECTOR_REGISTERS)))
         return no_such_register(parser, token);
     set_register(token, (unsigned)(base + first), is_scalar ? CLASS_SGPR : CLASS_VGPR << (file - 1), (unsigned)count);
     if (file != FILE_TTMP)
@@ -139,12 +140,12 @@ bool register_from_code(Parser *parser, Token *token, gfxmc_operand_kind kind, i
         return fail_at(parser, token->at, "a register's number is from 0 to 255");
     if (kind == GFXMC_VGPR || kind == GFXMC_AGPR)
         return number_register(parser, token, (File)kind, first, count);
-    const Code(*codes)[CODE_COUNT] = isa_codes[generation_of(parser->target)];
-    if (codes[0][first].class == CLASS_SGPR)
+    CodeTable codes = codes_of(generation_of(parser->target));
+    if (code_in(codes, (unsigned)first, false)->class == CLASS_SGPR)
         return first < CODE_VCC ? number_register(parser, token, FILE_SGPR, first, count)
                                 : number_register(parser, token, FILE_TTMP,
                                                   first - target_property(parser->target, PROPERTY_FIRST_TTMP), count);
-    set_register(token, (unsigned)first, codes[count > 1][first].class, count);
+    set_register(token, (unsigned)first, code_in(codes, (unsigned)first, count > 1)->class, count);
     return (token->class & ~(CLASS_INLINE | CLASS_LITERAL) && (count <= 2 || token->class == CLASS_NULL)) ||
            fail_at(parser, token->at, "this processor has no register with this number and size");
 }

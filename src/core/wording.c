@@ -22,8 +22,7 @@ ProcessorSet processors_with(const Mnemonic *mnemonic) {
     ProcessorSet set = 0;
     for (unsigned generation = 0; generation < GENERATION_COUNT; generation++) {
         unsigned last = MAX_CONDITIONS;
-        for (const uint16_t *form = isa_candidates + mnemonic->forms[generation]; *form;
-             last = isa_forms[*form++].condition)
+        for (const uint16_t *form = candidates_of(mnemonic, generation); *form; last = isa_forms[*form++].condition)
             if (isa_forms[*form].condition != last)
                 set |= processors_meeting(1U << generation, isa_forms[*form].condition);
     }
@@ -31,7 +30,7 @@ ProcessorSet processors_with(const Mnemonic *mnemonic) {
 }
 
 const Form *first_available(const gfxmc_target *target, const Mnemonic *mnemonic) {
-    for (const uint16_t *form = isa_candidates + mnemonic->forms[generation_of(target)]; *form; form++)
+    for (const uint16_t *form = candidates_of(mnemonic, generation_of(target)); *form; form++)
         if (meets_condition(target, isa_forms[*form].condition))
             return &isa_forms[*form];
     return NULL;

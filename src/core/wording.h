@@ -25,10 +25,6 @@ static inline const char *operand_name(const Operand *operand) {
     return isa_text + (operand->keyword ? isa_keywords[operand->keyword].name : isa_role_names[operand->role]);
 }
 
-static inline const Operand *operand_of(const Form *form, unsigned index) {
-    return &isa_operands[isa_operand_lists[isa_layouts[form->layout].operands + index]];
-}
-
 static inline unsigned operation_of(const Form *form) {
     return isa_instructions[form->instruction].operation;
 }

@@ -19,7 +19,7 @@ typedef ARRAY(Sighting) Sightings;
 static Sightings find_forms(Job *job, const Mnemonic *mnemonic, const gfxmc_target *target) {
     Sightings found = {0};
     for (unsigned generation = 0; generation < GENERATION_COUNT; generation++) {
-        for (const uint16_t *index = isa_candidates + mnemonic->forms[generation]; *index; index++) {
+        for (const uint16_t *index = candidates_of(mnemonic, generation); *index; index++) {
             const Form *form = &isa_forms[*index];
             ProcessorSet processors = processors_meeting(1U << generation, form->condition);
             if (target ? generation != generation_of(target) || !meets_condition(target, form->condition) : !processors)
@@ -51,7 +51,7 @@ static Phrases features_in(Job *job, const uint64_t *set) {
 static Condition common_needs(const Mnemonic *mnemonic, unsigned generations) {
     Condition any = {0};
     for (unsigned generation = 0; generation < GENERATION_COUNT; generation++) {
-        const uint16_t *first = isa_candidates + mnemonic->forms[generation];
+        const uint16_t *first = candidates_of(mnemonic, generation);
         for (unsigned word = 0; word < FEATURE_WORDS && *first && generations >> generation & 1; word++) {
             uint64_t all = UINT64_MAX;
             for (const uint16_t *form = first; *form; form++)
@@ -215,7 +215,7 @@ static void write_opcodes(Page *page, Sightings sightings) {
 
 static bool shares_operation(const Mnemonic *other, Sightings sightings) {
     for (unsigned generation = 0; generation < GENERATION_COUNT; generation++) {
-        unsigned form = isa_candidates[other->forms[generation]], last = UINT16_MAX;
+        unsigned form = *candidates_of(other, generation), last = UINT16_MAX;
         for (size_t i = 0; form && i < sightings.count; last = sightings.items[i++].form->instruction)
             if (sightings.items[i].form->instruction != last &&
                 operation_of(sightings.items[i].form) == operation_of(&isa_forms[form]))
