@@ -6,9 +6,9 @@
 #include <zstd_errors.h>
 
 #include "support/large.h"
+#include "support/limits.h"
 
-/* Any stream may grow to the first size; beyond that only by the ratio, and never past the second. */
-static const uint64_t ALWAYS_ALLOWED = 512ULL << 20, MAX_SIZE = 16ULL << 30, MAX_RATIO = 1000;
+static const uint64_t MAX_SIZE = 16ULL << 30;
 
 typedef enum Outcome { WHOLE, BROKEN, WRONG_SIZE, NO_MEMORY } Outcome;
 
@@ -34,7 +34,7 @@ static Outcome decompress_zstd(gfxmc_input *stream, uint8_t *out, size_t size) {
 }
 
 uint8_t *decompress(Job *job, gfxmc_input *stream, Compression method, uint64_t size, const char *what) {
-    if (size > MAX_SIZE || (size > ALWAYS_ALLOWED && size / MAX_RATIO > stream->size))
+    if (size > MAX_SIZE || (size > MAX_DECOMPRESSED && size / MAX_COMPRESSION_RATIO > stream->size))
         job_fail(job, stream->name,
                  "%s of %zu bytes claims to hold %" PRIu64
                  "; the limit is 16 GiB, and above 512 MiB a thousand times its own size",

@@ -1,0 +1,31 @@
+/* How much an input may ask for. docs/limits.md lists these. */
+#ifndef GFXMC_SUPPORT_LIMITS_H
+#define GFXMC_SUPPORT_LIMITS_H
+
+/* A fuzzer must reach each budget in a moment, so that a slow input shows work that no budget counts. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { IS_FUZZED = 1, BUDGET_SHIFT = 8 };
+#else
+enum { IS_FUZZED = 0, BUDGET_SHIFT = 0 };
+#endif
+
+/* Source */
+enum {
+    MAX_NESTING = 1000,                    /* of macros, repetitions and includes; and of brackets */
+    MAX_EXPRESSION_DEPTH = 2000,           /* of the part of an expression that waits for symbols */
+    MAX_WORK = 1000000000 >> BUDGET_SHIFT, /* about one unit for each byte that macros, repetitions and includes give */
+    MAX_MEMORY = 512 << 20 >> BUDGET_SHIFT, /* for sections, symbols and expressions */
+    ALLOWANCE_PER_BYTE = 64,                /* each byte of a source file adds this much to the last two */
+    MAX_LAYOUT_PASSES = 1000,
+    MAX_DWARF_FILE = 1 << 20 >> BUDGET_SHIFT
+};
+
+/* Binaries */
+enum {
+    MAX_WRAPPINGS = 4,                            /* archives and bundles within one another */
+    MAX_DECOMPRESSED = 512 << 20 >> BUDGET_SHIFT, /* whatever the size of the stream */
+    MAX_COMPRESSION_RATIO = 1000,                 /* for a larger one */
+    MAX_PADDING = 256 << 20 >> BUDGET_SHIFT       /* in the linker's output */
+};
+
+#endif
