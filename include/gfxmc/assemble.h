@@ -3,10 +3,16 @@
 #define GFXMC_ASSEMBLE_H
 
 #include "gfxmc/link.h"
+#include "gfxmc/text.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* Makes a loadable code object for a processor or target ID such as "gfx942", or with NULL for the target that the
+ * source names. An undefined symbol is an error. It sets `out`, and `messages` unless that is NULL: release both. */
+GFXMC_API gfxmc_status gfxmc_assemble_string(const char *source, const char *target, gfxmc_bytes *out,
+                                             gfxmc_text *messages);
 
 /* What the assembler makes. */
 typedef enum gfxmc_output_kind {

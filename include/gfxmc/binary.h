@@ -9,6 +9,18 @@
 extern "C" {
 #endif
 
+/* What a file is. All but the first are binaries. */
+typedef enum gfxmc_file_kind {
+    GFXMC_FILE_OTHER,   /* such as source or raw code */
+    GFXMC_FILE_GPU_ELF, /* a code object, linked or not */
+    GFXMC_FILE_HOST_ELF,
+    GFXMC_FILE_ARCHIVE,
+    GFXMC_FILE_BUNDLE
+} gfxmc_file_kind;
+
+/* Tells a file's kind from its first bytes. The rest may still be damaged. */
+GFXMC_API gfxmc_file_kind gfxmc_identify(const gfxmc_input *file);
+
 /* One GPU ELF file inside a binary. It and its bytes last until the callback returns. */
 typedef struct gfxmc_code_object {
     gfxmc_input file;      /* its name says where it lies: "libm.a(sin.o)", "app(2:gfx942)" */
