@@ -63,6 +63,9 @@ GFXMC_API bool gfxmc_target_init(gfxmc_target *target, const char *name, gfxmc_e
 /* Turns a feature such as "wavefrontsize64" or "real-true16" on or off. False if there is no such feature. */
 GFXMC_API bool gfxmc_target_set(gfxmc_target *target, const char *feature, bool on);
 
+/* The same from text as in -mattr: "+name" or "-name", in either case. `error` may be NULL. */
+GFXMC_API bool gfxmc_target_apply(gfxmc_target *target, const char *change, gfxmc_error *error);
+
 /* Whether the target has the named feature. */
 GFXMC_API bool gfxmc_target_has(const gfxmc_target *target, const char *feature);
 

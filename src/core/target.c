@@ -64,6 +64,27 @@ bool gfxmc_target_set(gfxmc_target *target, const char *feature, bool on) {
     return found != FEATURE_COUNT;
 }
 
+bool gfxmc_target_apply(gfxmc_target *target, const char *change, gfxmc_error *error) {
+    const char *given = change + (*change == '+' || *change == '-');
+    char name[GFXMC_MAX_MESSAGE];
+    size_t size = 0;
+    for (; given[size] && size < sizeof name - 1; size++)
+        name[size] = (char)(given[size] >= 'A' && given[size] <= 'Z' ? given[size] | ' ' : given[size]);
+    name[size] = '\0';
+    if (gfxmc_target_set(target, name, *change != '-'))
+        return true;
+    if (error) {
+        Suggestions suggestions = {.word = name, .size = size};
+        for (unsigned i = 0; i < FEATURE_COUNT; i++)
+            consider_name(&suggestions, isa_text + isa_features[i].name);
+        Message message = begin_message(error->message);
+        say(&message, "unknown feature '%.*s'", quoted_size(size), name);
+        say_suggestions(&message, &suggestions);
+        error->offset = (size_t)(given - change);
+    }
+    return false;
+}
+
 bool gfxmc_target_has(const gfxmc_target *target, const char *feature) {
     Feature found = find_feature(feature, strlen(feature));
     return found != FEATURE_COUNT && has_feature(target, found);
