@@ -20,7 +20,7 @@ static bool tuple_is_whole(const View *view, Register reg, unsigned class) {
     if (class != CLASS_SGPR)
         return class & (CLASS_NULL | CLASS_INLINE);
     unsigned first = aligned_code(reg, class), last = first + reg.count - 1;
-    return view->codes[0][last].class == CLASS_SGPR &&
+    return code_in(view->codes, last, false)->class == CLASS_SGPR &&
            (first < CODE_VCC ? last < CODE_VCC : !(reg.count & (reg.count - 1)));
 }
 

@@ -71,11 +71,11 @@ static char *print_literal(Printer *printer, char *out, const View *view, const 
         return emit_forced(out, spelling, spelling & SPELT_NEGATIVE ? (uint64_t)extended : literal);
     unsigned code = inline_code(view->target, type, shown);
     if (code && operand->flags & OPTION_NO_INLINE)
-        return code < CODE_HALF ? emit_code(out, &view->codes[0][code]) : emit_hex(out, shown);
+        return code < CODE_HALF ? emit_code(out, code_in(view->codes, code, false)) : emit_hex(out, shown);
     if (code && operand->kind == OPERAND_REGISTER)
         return emit_forced(out, SPELT_LIT, shown);
     if (code && operand->flags & OPTION_AS_INTEGER)
-        return emit_code(out, &view->codes[0][code]);
+        return emit_code(out, code_in(view->codes, code, false));
     return emit_hex(out, type == CONSTANTS_BF16 && spelling & SPELT_NEGATIVE ? (uint32_t)extended : shown);
 }
 
@@ -99,7 +99,7 @@ static char *print_tuple(char *out, const View *view, Register reg, unsigned cla
 
 ALWAYS_INLINE char *print_unmarked(Printer *printer, char *out, const View *view, const Operand *operand,
                                    Register reg) {
-    const Code *code = &view->codes[reg.count > 1][reg.code];
+    const Code *code = code_in(view->codes, reg.code, reg.count > 1);
     if (LIKELY(reg.count - 1U < 2 && reg.code - (unsigned)CODE_HALF >= CODE_VGPR - CODE_HALF))
         return emit_code(out, code);
     if (!reg.count)
@@ -111,7 +111,7 @@ ALWAYS_INLINE char *print_unmarked(Printer *printer, char *out, const View *view
     /* A real would assemble to a literal with an empty high half. */
     if (operand->constants == CONSTANTS_SPLAT && code->class == CLASS_INLINE && !is_echo(printer, view))
         return emit_hex(out, inline_value(CONSTANTS_SPLAT, reg.code));
-    return emit_code(out, &view->codes[is_64_bit(operand->constants)][reg.code]);
+    return emit_code(out, code_in(view->codes, reg.code, is_64_bit(operand->constants)));
 }
 
 static char *emit_half(char *out, Register reg) {

@@ -29,7 +29,7 @@ typedef struct View {
     const Form *form;
     const Layout *layout;
     const uint16_t *operands;
-    const Code (*codes)[CODE_COUNT];
+    CodeTable codes;
     bool marked; /* some mark bit is set */
 } View;
 
@@ -53,15 +53,14 @@ static inline Bits bits_in(const uint32_t *words) {
 /* The form with every operand 0 and every modifier at its default. */
 static inline Bits blank_bits(const Form *form) {
     Bits bits = isa_patterns[isa_layouts[form->layout].value];
-    bits.half[0] |= form->first_word;
+    bits.half[0] |= opcode_bits(form);
     return bits;
 }
 
 ALWAYS_INLINE View view_as(const gfxmc_target *target, const gfxmc_instruction *instruction, const Form *form) {
     const Layout *layout = &isa_layouts[form->layout];
     bool marked = bits_any(bits_and(bits_in(instruction->words), isa_patterns[layout->marks]));
-    const uint16_t *operands = isa_operand_lists + layout->operands;
-    return (View){target, instruction, form, layout, operands, isa_codes[generation_of(target)], marked};
+    return (View){target, instruction, form, layout, operand_list_of(form), codes_of(generation_of(target)), marked};
 }
 
 /* Whether the target would have the form if it used the true16 syntax. */
@@ -130,7 +129,7 @@ Register read_export(const View *view, unsigned index);
 unsigned vgpr_bank(const View *view, unsigned role, bool after_factor, unsigned vgpr_msb);
 
 static inline unsigned class_of(const View *view, Register reg) {
-    return reg.count ? view->codes[reg.count > 1][reg.code].class : CLASS_OFF;
+    return reg.count ? code_in(view->codes, reg.code, reg.count > 1)->class : CLASS_OFF;
 }
 
 /* The first register that the hardware uses: it ignores the low bits of an SGPR tuple's number. */
