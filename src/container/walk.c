@@ -2,8 +2,9 @@
 
 #include "container/bundle.h"
 #include "container/elf_file.h"
+#include "support/limits.h"
 
-enum { LARGE_OBJECT = 512 << 10, BATCH_BYTES = 16 << 20, MAX_NESTING = 4 };
+enum { LARGE_OBJECT = 512 << 10, BATCH_BYTES = 16 << 20 };
 
 typedef struct Walk {
     Job *job;
@@ -157,8 +158,8 @@ static void unwrap_archive(Walk *walk, gfxmc_code_object place, unsigned depth) 
 }
 
 static void unwrap(Walk *walk, gfxmc_code_object place, unsigned depth) {
-    if (depth > MAX_NESTING)
-        job_fail(walk->job, place.file.name, "archives and bundles are nested more than %d deep", MAX_NESTING);
+    if (depth > MAX_WRAPPINGS)
+        job_fail(walk->job, place.file.name, "archives and bundles are nested more than %d deep", MAX_WRAPPINGS);
     place.is_whole_file = depth == 0;
     if (is_gpu_elf(&place.file))
         add_code_object(walk, place);

@@ -6,9 +6,9 @@
 #include "container/elf_file.h"
 #include "gfxmc/link.h"
 #include "support/each.h"
+#include "support/limits.h"
 #include "support/table.h"
 
-enum { MAX_PADDING = 256 << 20 };
 #define MAX_SECTION_SIZE (1ULL << 40)
 
 typedef struct LinkObject LinkObject;
