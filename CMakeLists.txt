@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
-project(gfxmc VERSION 0.2.0 DESCRIPTION "An assembler, disassembler and linker for AMD GPUs" LANGUAGES C)
+file(STRINGS include/gfxmc/version.h version REGEX "define GFXMC_VERSION \"")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(gfxmc VERSION ${version} DESCRIPTION "An assembler, disassembler and linker for AMD GPUs" LANGUAGES C)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/gfxmc/version.h)
 
 option(GFXMC_CORE_ONLY "Build only the instruction core, which has no dependency" OFF)
 option(GFXMC_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})

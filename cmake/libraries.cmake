@@ -38,7 +38,7 @@ if(GFXMC_CORE_ONLY)
 endif()
 
 # These become part of each product. msgpack-c renamed its library in version 6.
-foreach(names yaml "msgpack-c;msgpackc" zstd z md xxhash iberty)
+foreach(names yaml "msgpack-c;msgpackc" zstd z md iberty)
   list(GET names 0 name)
   list(TRANSFORM names REPLACE ".+" "lib\\0.a")
   find_library(GFXMC_ARCHIVE_${name} NAMES ${names} REQUIRED)
@@ -51,7 +51,7 @@ file(GLOB library_sources CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER library_sources EXCLUDE REGEX "src/(gen|core|cli)/[^/]*$")
 gfxmc_object_library(gfxmc-library ${library_sources} ${generated}/isa_reference.c)
 add_dependencies(gfxmc-library gfxmc-core-objects) # or both would run the generator
-target_compile_definitions(gfxmc-library PUBLIC GFXMC_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(gfxmc-library PRIVATE XXH_INLINE_ALL)
 target_link_libraries(gfxmc-library INTERFACE
   $<TARGET_OBJECTS:gfxmc-core-objects> ${GFXMC_ARCHIVE_elf} ${embedded_archives} pthread)
 

@@ -1,6 +1,4 @@
 /* gfxmc as: clang's command line, for assembly source. */
-#include <elf.h>
-
 #include "cli/binaries.h"
 #include "cli/files.h"
 #include "cli/flags.h"
@@ -187,10 +185,6 @@ static Words parse_command_line(Job *job, const Arguments *arguments, Build *bui
 
 /* ---- Assembling ---- */
 
-static bool starts_with(const gfxmc_input *input, const char *magic) {
-    return input->size >= strlen(magic) && memcmp(input->data, magic, strlen(magic)) == 0;
-}
-
 static void assemble_unit(Job *job, void *context, size_t index, Output *out) {
     (void)out;
     const Build *build = context;
@@ -201,7 +195,7 @@ static void assemble_unit(Job *job, void *context, size_t index, Output *out) {
         job_fail(job, input->name, "cannot read the file: %s", strerror(error));
     gfxmc_assemble_options options = build->options;
     bool links = options.output == GFXMC_CODE_OBJECT;
-    if (links && (starts_with(input, ELFMAG) || starts_with(input, "!<arch>\n") || starts_with(input, "!<thin>\n")))
+    if (links && gfxmc_identify(input) != GFXMC_FILE_OTHER)
         return;
 
     Includes includes = {.job = job, .folders = build->folders};

@@ -7,6 +7,7 @@
 #include "cli/files.h"
 #include "core/message.h"
 #include "core/target.h"
+#include "gfxmc/version.h"
 
 enum { MAX_RESPONSE_FILES = 1000, MAX_RESPONSE_DEPTH = 16, HELP_COLUMN = 32 };
 

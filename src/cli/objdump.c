@@ -1,6 +1,7 @@
+#include <elf.h>
+
 #include "cli/binaries.h"
 #include "cli/flags.h"
-#include "container/elf_file.h"
 #include "gfxmc/listing.h"
 
 static gfxmc_names names_of(Words words) {
@@ -10,7 +11,8 @@ static gfxmc_names names_of(Words words) {
 static void extract_bundles(Job *job, OpenBinary *binary, const OutputFile *output) {
     const gfxmc_input *input = &binary->file.input;
     Buffer heading = {0};
-    if (is_elf(input) && !is_gpu_elf(input) && read_elf(job, input).machine == EM_X86_64)
+    if (gfxmc_identify(input) == GFXMC_FILE_HOST_ELF && input->size >= sizeof(Elf64_Ehdr) &&
+        load_little((const char *)input->data + offsetof(Elf64_Ehdr, e_machine), 2) == EM_X86_64)
         buffer_format(job, &heading, "\n%s:\tfile format elf64-x86-64\n", input->name);
     buffer_flush(job, &heading, &output->writer);
     extract_code_objects(job, binary, NULL, output);
