@@ -97,6 +97,7 @@ class Containers(BinaryCase):
             "its compressed data has": packed[:-1],
             "zlib stream is broken": compressed(self.plain, 1)[:-9],
             "zstd stream is broken": compressed(self.plain, 1, ZSTD)[:-9],
+            "stream is broken or truncated": packed.replace(b"\x28\xb5\x2f\xfd", b"\x27\xb5\x2f\xfd"),  # a draft
             "checksum does not match": packed[:-1] + b"?",
             "does not hold the 99 bytes": compressed(self.plain, claimed=99),
             "the limit is 16 GiB": compressed(self.plain, claimed=1 << 60),

@@ -1,6 +1,5 @@
 /* The directives that emit data, fill and align. */
-#include <strings.h>
-
+#include "asm/any_case.h"
 #include "asm/directives.h"
 #include "asm/dwarf.h"
 #include "asm/input.h"
@@ -60,19 +59,15 @@ static void lebs(Assembler *as, int is_signed) {
     each_operand(as, leb, is_signed);
 }
 
-static bool is_word(Span text, const char *word) {
-    return text.size == strlen(word) && strncasecmp(text.text, word, text.size) == 0;
-}
-
 static uint64_t parse_real(Assembler *as, int size) {
     uint64_t sign = (uint64_t)1 << (8 * size - 1), negative = *as->at == '-' ? sign : 0;
     move_to(as, as->at + (*as->at == '-' || *as->at == '+'));
     const char *at = as->at;
     Span word = {at, (size_t)(skip_name(at) - at)};
     move_to(as, at + word.size);
-    if (is_word(word, "nan"))
+    if (is_in_any_case(word, "nan"))
         return negative | (sign - 1);
-    if (is_word(word, "inf") || is_word(word, "infinity"))
+    if (is_in_any_case(word, "inf") || is_in_any_case(word, "infinity"))
         return negative | (size == 4 ? 0x7f800000 : 0x7ff0000000000000);
     spend_work(as, 32);
     bool hexadecimal = at[0] == '0' && (at[1] | 32) == 'x';

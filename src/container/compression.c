@@ -5,6 +5,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "support/bytes.h"
 #include "support/large.h"
 #include "support/limits.h"
 
@@ -23,6 +24,9 @@ static Outcome decompress_zlib(gfxmc_input *stream, uint8_t *out, size_t size) {
 }
 
 static Outcome decompress_zstd(gfxmc_input *stream, uint8_t *out, size_t size) {
+    /* The library would also take the drafts of the format, whose decoders the command leaves out. */
+    if (stream->size < 4 || load_little(stream->data, 4) != ZSTD_MAGICNUMBER)
+        return BROKEN;
     size_t result = ZSTD_findFrameCompressedSize(stream->data, stream->size);
     if (!ZSTD_isError(result)) {
         stream->size = result;
