@@ -172,6 +172,7 @@ bool sample_form(const gfxmc_target *target, unsigned form, Random *random, gfxm
             continue;
         /* Of two names for one opcode only one decodes, and of two forms with the same bits only one. */
         if (isa_forms[out->form].layout == isa_forms[form].layout &&
+            isa_forms[out->form].operands == isa_forms[form].operands &&
             isa_forms[out->form].opcode == isa_forms[form].opcode)
             out->form = (uint16_t)form;
         else if (try < TRIES / 20)

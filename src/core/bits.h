@@ -36,9 +36,12 @@ enum {
     BIT_DROPPED = 255       /* and for one that the text may give, to no effect */
 };
 
+/* The room in a Form. */
+enum { LAYOUT_BITS = 12, OPCODE_BITS = 12 };
+
 /* Decoding looks up the top bits of the first word, then up to KEY_BITS more. The second halves of dual
  * instructions have roots of their own, one for each size. */
-enum { ROOT_SHIFT = 23, KEY_BITS = 11, ROOT_COUNT = (1 << (32 - ROOT_SHIFT)) + 2 };
+enum { ROOT_SHIFT = 23, KEY_BITS = 11, WORD_ROOTS = 1 << (32 - ROOT_SHIFT), ROOT_COUNT = WORD_ROOTS + 2 };
 
 static inline unsigned second_half_root(unsigned size) {
     return ROOT_COUNT - 1 - (size == 8);

@@ -75,7 +75,7 @@ ALWAYS_INLINE int check_operands(const View *view, Tolerance tolerance) {
         literal |= (class == CLASS_LITERAL) * (reg.code == CODE_LITERAL ? 4 : 8);
     }
     if (layout->flags & LAYOUT_NAMED &&
-        bits_differ(bits_in(view->instruction->words), blank_bits(view->form), isa_patterns[layout->modifiers]))
+        bits_differ(bits_in(view->instruction->words), isa_patterns[layout->value], isa_patterns[layout->modifiers]))
         for (unsigned i = layout->positional_count; i < layout->operand_count; i++)
             if (!value_is_named(view, operand_at(view, i)))
                 return -1;

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { FEATURE_WORDS = 3, MAX_CONDITIONS = 512 };
+enum { FEATURE_WORDS = 3, MAX_CONDITIONS = 256 };
 
 /* Features that must be there, and features that must not. */
 typedef struct Condition {

@@ -50,6 +50,11 @@ typedef struct Code {
     uint16_t text, class;
 } Code;
 
+/* A generation's part of isa_codes. Without AGPRs, it ends before their codes. */
+typedef struct CodeRange {
+    uint16_t first, count;
+} CodeRange;
+
 /* ---- Words ---- */
 
 typedef struct Vocable {
@@ -239,20 +244,20 @@ enum {
     LAYOUT_NAMED = 128      /* some modifier takes its values from a table of names */
 };
 
-/* All of a form but its opcode and name. The first seven members index isa_patterns. */
+/* All of a form but its opcode, name and operands. The first seven members index isa_patterns. */
 typedef struct Layout {
-    uint16_t value;     /* the words after the first, with modifiers at their defaults */
+    uint16_t value;     /* with modifiers at their defaults */
     uint16_t fixed;     /* the bits that tell this form from others */
     uint16_t checked;   /* those, and the unused bits that LLVM's decoder insists on */
     uint16_t spare;     /* the other unused bits */
     uint16_t marks;     /* neg, abs and the like */
     uint16_t modifiers; /* the bits of all modifiers */
     uint16_t filler;    /* what the mode fill-unused-sources sets */
-    uint16_t operands;  /* into isa_operand_lists: positional operands, then modifiers, in the order of the text */
     uint16_t rules;
     uint16_t other_meanings; /* classes whose spellings are a notation here, or a symbol */
     uint8_t operand_count, positional_count, written_count, optional_count, size, flags;
-    uint8_t suffix, suffixes; /* the one that is printed, and the set that is accepted */
+    uint8_t suffix, suffixes;       /* the one that is printed, and the set that is accepted */
+    uint8_t opcode_at, opcode_rest; /* where Form.opcode lies, and what bits of the opcode elsewhere add to it */
     Text format;
 } Layout;
 
@@ -260,7 +265,7 @@ enum { IMPLICIT_VCC = 1, IMPLICIT_EXEC = 2, IMPLICIT_M0 = 4, IMPLICIT_SCC = 8 };
 
 typedef struct Effects {
     uint64_t traits;
-    uint16_t profile; /* in isa_profiles of core/hazards.h */
+    uint16_t profile; /* in isa_profiles of hazard/tables.h */
     uint8_t table, reads, writes;
 } Effects;
 
@@ -271,16 +276,19 @@ typedef struct Instruction {
 } Instruction;
 
 typedef struct Form {
-    uint32_t first_word;
-    uint16_t layout, instruction, condition, opcode;
+    uint16_t operands; /* into isa_operand_lists */
+    uint16_t instruction;
+    unsigned condition : 8, opcode : OPCODE_BITS, layout : LAYOUT_BITS;
 } Form;
 
 typedef struct Mnemonic {
     Text name;
-    uint16_t forms[GENERATION_COUNT]; /* into isa_candidates, in order of preference */
+    uint16_t lists;   /* into isa_candidates */
+    uint16_t offsets; /* into isa_list_offsets: what each generation adds to that */
 } Mnemonic;
 
-extern const Code isa_codes[GENERATION_COUNT][2][CODE_COUNT];
+extern const Code isa_codes[][2];
+extern const CodeRange isa_code_ranges[GENERATION_COUNT];
 extern const NamedRegister isa_named_registers[];
 extern const Spelling isa_spellings[SPELLING_SLOTS];
 extern const uint16_t isa_spelling_seeds[SPELLING_SEEDS];
@@ -300,29 +308,30 @@ extern const Instruction isa_instructions[];
 extern const Form isa_forms[FORM_COUNT];
 extern const Mnemonic isa_mnemonics[MNEMONIC_SLOTS];
 extern const uint16_t isa_mnemonic_seeds[MNEMONIC_SEEDS];
+extern const uint16_t isa_list_offsets[];
 extern const uint32_t isa_decode_roots[GENERATION_COUNT][ROOT_COUNT]; /* bucket offset, shift and mask */
 extern const uint16_t isa_buckets[];                                  /* into isa_candidates */
 extern const uint16_t isa_candidates[];                               /* lists of forms that end with 0 */
 
 /* What each code means in one generation. */
-typedef const Code (*CodeTable)[CODE_COUNT];
+typedef const Code (*CodeTable)[2];
 
 static inline CodeTable codes_of(Generation generation) {
-    return isa_codes[generation];
+    return isa_codes + isa_code_ranges[generation].first;
 }
 
 static inline const Code *code_in(CodeTable codes, unsigned code, bool is_pair) {
-    return &codes[is_pair][code];
+    return &codes[code][is_pair];
 }
 
 /* The forms of a mnemonic, in order of preference. The list ends with 0. */
 static inline const uint16_t *candidates_of(const Mnemonic *mnemonic, Generation generation) {
-    return isa_candidates + mnemonic->forms[generation];
+    return isa_candidates + (uint16_t)(mnemonic->lists + isa_list_offsets[mnemonic->offsets + generation]);
 }
 
 /* Indexes into isa_operands: positional operands, then modifiers, in the order of the text. */
 static inline const uint16_t *operand_list_of(const Form *form) {
-    return isa_operand_lists + isa_layouts[form->layout].operands;
+    return isa_operand_lists + form->operands;
 }
 
 static inline const Operand *operand_of(const Form *form, unsigned index) {
@@ -331,7 +340,11 @@ static inline const Operand *operand_of(const Form *form, unsigned index) {
 
 /* What the form adds to the first word of its layout's value. */
 static inline uint32_t opcode_bits(const Form *form) {
-    return form->first_word;
+    return (uint32_t)form->opcode << isa_layouts[form->layout].opcode_at;
+}
+
+static inline unsigned opcode_of(const Form *form) {
+    return form->opcode + isa_layouts[form->layout].opcode_rest;
 }
 
 #endif

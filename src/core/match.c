@@ -427,7 +427,7 @@ bool fit_form(Draft *draft, const Form *form, const Operands *operands) {
     memcpy(draft->instruction->words, &bits, sizeof bits);
     draft->pinned = bits_or(draft->pinned, isa_patterns[layout->fixed]);
 
-    const uint16_t *list = isa_operand_lists + layout->operands;
+    const uint16_t *list = operand_list_of(form);
     const Token *token = operands->positional;
     unsigned late = 0, mask_size = draft->target->wave_size / 32U;
     bool has_agprs = operands->has_agprs; /* then every vector register has a say in the bit that chooses the file */
@@ -455,7 +455,7 @@ const Token *token_for(const Form *form, const Operands *operands, const Operand
     const Layout *layout = &isa_layouts[form->layout];
     const Token *token = operands->positional;
     for (unsigned i = 0; i < layout->positional_count; i++) {
-        const Operand *each = &isa_operands[isa_operand_lists[layout->operands + i]];
+        const Operand *each = operand_of(form, i);
         bool left_out = is_left_out(each, skips_optional(layout, operands));
         if (each == operand)
             return left_out ? NULL : token;

@@ -43,7 +43,7 @@ ALWAYS_INLINE bool read_half(Parser *parser, Operands *operands) {
     const Mnemonic *mnemonic = find_suffixed(at, (size_t)(parser->at - at), &operands->suffix);
     if (UNLIKELY(!mnemonic) && !(mnemonic = look_up_mnemonic(at, (size_t)(parser->at - at), &operands->suffix)))
         return fail_with(parser, (Problem){.kind = PROBLEM_UNKNOWN_MNEMONIC, .at = at, .mnemonic = at});
-    operands->candidates = isa_candidates + mnemonic->forms[generation_of(parser->target)];
+    operands->candidates = candidates_of(mnemonic, generation_of(parser->target));
     if (UNLIKELY(!*operands->candidates))
         return fail_with(parser, (Problem){.kind = PROBLEM_WRONG_PROCESSOR, .at = at, .mnemonic = at});
     bool ok = read_operands(parser, operands);

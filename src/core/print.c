@@ -305,7 +305,7 @@ ALWAYS_INLINE char *print_half(Printer *printer, char *out, const View *view) {
                                                       : print_unmarked(printer, out, view, operand, reg);
     }
     if (layout->flags & LAYOUT_INSISTS ||
-        bits_differ(bits_in(view->instruction->words), blank_bits(view->form), isa_patterns[layout->modifiers]))
+        bits_differ(bits_in(view->instruction->words), isa_patterns[layout->value], isa_patterns[layout->modifiers]))
         out = print_modifiers(printer, out, view);
     return out;
 }

@@ -68,8 +68,9 @@ static bool number_register(Parser *parser, Token *token, File file, int64_t fir
     int64_t base = file == FILE_TTMP ? target_property(target, PROPERTY_FIRST_TTMP) : file * CODE_VGPR;
     int64_t limit = file == FILE_SGPR ? CODE_VCC : file == FILE_TTMP ? CODE_EXEC - base : 256;
     int64_t last = file == FILE_VGPR && has_feature(target, FEATURE_1024_ADDRESSABLE_VGPRS) ? first : first + count - 1;
-    if (last >= limit || !(code_in(codes_of(generation_of(target)), (unsigned)(base + last), false)->class &
-                           (CLASS_SGPR | VECTOR_REGISTERS)))
+    if (last >= limit || base >= isa_code_ranges[generation_of(target)].count ||
+        !(code_in(codes_of(generation_of(target)), (unsigned)(base + last), false)->class &
+          (CLASS_SGPR | VECTOR_REGISTERS)))
         return no_such_register(parser, token);
     set_register(token, (unsigned)(base + first), is_scalar ? CLASS_SGPR : CLASS_VGPR << (file - 1), (unsigned)count);
     if (file != FILE_TTMP)

@@ -113,9 +113,8 @@ static bool read_address_list(Parser *parser, Operands *operands, Token *token) 
 }
 
 /* After an image's operands, a16 is the flag and not the AGPR. */
-static bool takes_address(const Layout *layout) {
-    return layout->positional_count > 1 &&
-           isa_operands[isa_operand_lists[layout->operands + 1]].kind == OPERAND_ADDRESS;
+static bool takes_address(const Form *form) {
+    return isa_layouts[form->layout].positional_count > 1 && operand_of(form, 1)->kind == OPERAND_ADDRESS;
 }
 
 typedef enum Read { READ_FAILED, READ_POSITIONAL, READ_MODIFIER } Read;
@@ -153,12 +152,13 @@ static Read read_word(Parser *parser, Operands *operands, const Layout *layout, 
     return positional_if(*next == '(' ? read_marked(parser, token) : read_number_token(parser, token, false));
 }
 
-static Read read_operand(Parser *parser, Operands *operands, const Layout *layout, bool after_comma, Token *token) {
+static Read read_operand(Parser *parser, Operands *operands, const Form *form, bool after_comma, Token *token) {
+    const Layout *layout = &isa_layouts[form->layout];
     unsigned index = operands->positional_count;
     char first = *parser->at;
     bool among_operands = index < layout->positional_count && (after_comma || !index);
     if (index < layout->positional_count) {
-        const Operand *expected = &isa_operands[isa_operand_lists[layout->operands + index]];
+        const Operand *expected = operand_of(form, index);
         among_operands &= !(expected->flags & OPTION_BEFORE_FLAGS);
         if (UNLIKELY(expected->kind >= OPERAND_NAME))
             return positional_if(read_notation(parser, expected, &token->value));
@@ -167,7 +167,7 @@ static Read read_operand(Parser *parser, Operands *operands, const Layout *layou
     }
     if (char_is(parser->at[first == '-'], CHAR_DIGIT))
         return positional_if(read_number_token(parser, token, false));
-    bool is_a16 = first == 'a' && !among_operands && SPAN_IS(peek_name(parser), "a16") && takes_address(layout);
+    bool is_a16 = first == 'a' && !among_operands && SPAN_IS(peek_name(parser), "a16") && takes_address(form);
     Found found = UNLIKELY(is_a16) ? NOT_FOUND : read_register_token(parser, token);
     if (LIKELY(found != NOT_FOUND))
         return positional_if(found == FOUND);
@@ -211,8 +211,8 @@ ALWAYS_INLINE const char *read_common_operand(Parser *parser, const char *at, un
 }
 
 bool read_operands(Parser *parser, Operands *operands) {
-    const Layout *layout = &isa_layouts[isa_forms[*operands->candidates].layout];
-    unsigned other_meanings = layout->other_meanings, count = 0;
+    const Form *form = &isa_forms[*operands->candidates];
+    unsigned other_meanings = isa_layouts[form->layout].other_meanings, count = 0;
     const char *at = parser->at;
     operands->modifier_count = 0;
     operands->has_agprs = operands->unchecked = operands->flips = false;
@@ -225,7 +225,7 @@ bool read_operands(Parser *parser, Operands *operands) {
                 break;
             *token = (Token){.at = at};
             operands->positional_count = count;
-            Read read = read_operand(parser, operands, layout, after_comma, token);
+            Read read = read_operand(parser, operands, form, after_comma, token);
             if (read == READ_FAILED)
                 return false;
             token->end = parser->at;

@@ -6,6 +6,7 @@
 #include "gen/hazards.h"
 #include "gen/output.h"
 #include "gen/pool.h"
+#include "gen/runs.h"
 #include "gen/syntax.h"
 
 /* A `form` line, or a `variant` line, which has no format or syntax. */
@@ -20,13 +21,13 @@ static LIST(Recipe) variants, recipes;
 static Forms forms;
 static Names table_names;
 
-static Pool pattern_pool = {.declaration = "Bits isa_patterns"};
-static Pool operand_list_pool = {.declaration = "uint16_t isa_operand_lists"};
-static Pool layout_pool = {.declaration = "Layout isa_layouts"};
-static Pool effects_pool = {.declaration = "Effects isa_effects"};
-static Pool instruction_pool = {.declaration = "Instruction isa_instructions"};
-static Pool form_pool = {.declaration = "Form isa_forms"};
+static Pool pattern_pool = {.declaration = "Bits isa_patterns[]"};
+static Pool layout_pool = {.declaration = "Layout isa_layouts[]"};
+static Pool effects_pool = {.declaration = "Effects isa_effects[]"};
+static Pool instruction_pool = {.declaration = "Instruction isa_instructions[]"};
+static Pool form_pool = {.declaration = "Form isa_forms[]"};
 static Pool operation_pool; /* only numbers the operations */
+static Runs operand_lists;
 
 static unsigned pattern(Bits bits) {
     return pool_add(&pattern_pool, format("{{%#" PRIx64 ",%#" PRIx64 "}}", bits.half[0], bits.half[1]), 1);
@@ -64,22 +65,40 @@ static unsigned add_instruction(const Instruction *instruction, const Scope *sco
                     1);
 }
 
-static unsigned add_layout(const Layout *layout, const Format *encoding, const Options *options, const Scope *scope) {
+/* The part of an opcode that a form holds: its lowest bits, as far as they are neighbours. */
+typedef struct OpcodePart {
+    unsigned at, value, rest;
+} OpcodePart;
+
+static OpcodePart split_opcode(const Format *encoding, unsigned opcode) {
+    EACH_ITEM (const Field, field, encoding->fields) {
+        if (!same(field->name, "op"))
+            continue;
+        int count = 0;
+        while (count < field->bits.count && count < OPCODE_BITS && field->bits.at[count] < 32 &&
+               field->bits.at[count] == field->bits.at[0] + count)
+            count++;
+        return (OpcodePart){field->bits.at[0] % 32, opcode % (1U << count), opcode >> count << count};
+    }
+    return (OpcodePart){.rest = opcode};
+}
+
+static unsigned add_layout(const Layout *layout, OpcodePart opcode, const Format *encoding, const Options *options,
+                           const Scope *scope) {
     const char *suffix = option_value(options, "suffix", scope);
     const char *half = option_value(options, "half", scope);
     suffix = constant_name(suffix ? suffix : "e32");
     Bits value = layout->value;
-    value.half[0] &= ~(uint64_t)UINT32_MAX; /* the first word, with the opcode, stands in the form */
+    value.half[0] &= ~((uint64_t)opcode.value << opcode.at);
     const char *bits =
         format(".value=%u,.fixed=%u,.checked=%u,.spare=%u,.marks=%u,.modifiers=%u,.filler=%u", pattern(value),
                pattern(layout->fixed), pattern(bits_or(layout->fixed, layout->checked)), pattern(layout->spare),
                pattern(layout->marks), pattern(layout->modifiers), pattern(layout->filler));
-    const char *operands =
-        format(".operands=%u,.operand_count=%u,.positional_count=%u,.written_count=%u,.optional_count=%u,"
-               ".other_meanings=%d*CLASS_OFF|%d*CLASS_INLINE",
-               pool_add_numbers(&operand_list_pool, layout->operands, layout->operand_count), layout->operand_count,
-               layout->positional_count, layout->written_count, layout->optional_count, !layout->takes_off,
-               layout->has_notation);
+    const char *operands = format(
+        ".opcode_at=%u,.opcode_rest=%u,.operand_count=%u,.positional_count=%u,.written_count=%u,.optional_count=%u,"
+        ".other_meanings=%d*CLASS_OFF|%d*CLASS_INLINE",
+        opcode.at, opcode.rest, layout->operand_count, layout->positional_count, layout->written_count,
+        layout->optional_count, !layout->takes_off, layout->has_notation);
     const char *flags =
         format("%d*LAYOUT_SPARES_BUS|%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|"
                "%d*LAYOUT_BARE|%d*LAYOUT_SHADOWED|%s%s",
@@ -92,7 +111,10 @@ static unsigned add_layout(const Layout *layout, const Format *encoding, const O
     const char *text = format(
         "{%s,%s,.size=%d,.rules=%s,.flags=%s,.suffix=SUFFIX_%s,.suffixes=1<<SUFFIX_NONE|1<<SUFFIX_%s,.format=%u}", bits,
         operands, encoding->size, layout->rules, flags, shown, suffix, intern_text(encoding->title));
-    return pool_add(&layout_pool, text, 1);
+    unsigned index = pool_add(&layout_pool, text, 1);
+    if (index >> LAYOUT_BITS)
+        fail(NULL, "the layouts have outgrown their %d-bit numbers", LAYOUT_BITS);
+    return index;
 }
 
 /* Adds the line's tags and features to the scope, if the line applies to it. */
@@ -121,10 +143,11 @@ static void add_form(const Instruction *instruction, const Recipe *recipe, Scope
         *LIST_ADD(spellings) = *spelling;
     if (instruction->long_alias && same(recipe->line->words[2], "VOP3"))
         *LIST_ADD(spellings) = instruction->long_alias;
-    const char *text = format("{%#" PRIx32 ",%u,%u,%u,%d}", (uint32_t)layout.value.half[0],
-                              add_layout(&layout, encoding, options, scope), add_instruction(instruction, scope),
-                              intern_condition(&scope->condition), (int)opcode);
-    *LIST_ADD(forms) = (Form){.index = pool_add(&form_pool, text, 1),
+    OpcodePart part = split_opcode(encoding, (unsigned)opcode);
+    const char *text = format("{%u,%u,%u,%u,%u}", add_run(&operand_lists, layout.operands, layout.operand_count),
+                              add_instruction(instruction, scope), intern_condition(&scope->condition), part.value,
+                              add_layout(&layout, part, encoding, options, scope));
+    *LIST_ADD(forms) = (Form){.index = (uint16_t)pool_add(&form_pool, text, 1),
                               .line = instruction->line,
                               .name = instruction->name,
                               .spellings = spellings,
@@ -181,9 +204,9 @@ void emit_forms(void) {
     for (int i = 0; i < table_names.count; i++)
         emit_id("TABLE_%s, ", table_names.items[i]);
     emit_id("TABLE_COUNT } InstructionTable;\nenum { FORM_COUNT = %u };\n", form_pool.size);
-    const Pool *pools[] = {&pattern_pool, &operand_list_pool, &layout_pool,
-                           &effects_pool, &instruction_pool,  &form_pool};
+    const Pool *pools[] = {&pattern_pool, &layout_pool, &effects_pool, &instruction_pool, &form_pool};
     for (size_t i = 0; i < sizeof pools / sizeof(const Pool *); i++)
         emit_pool(pools[i]);
+    emit_runs(&operand_lists, "isa_operand_lists");
     emit_operands();
 }

@@ -7,7 +7,7 @@
 
 /* A form in one generation. */
 typedef struct Form {
-    unsigned index; /* in isa_forms, which generations share */
+    uint16_t index; /* in isa_forms, which generations share */
     const Line *line;
     const char *name;
     Names spellings;

@@ -30,7 +30,7 @@ static Names groups, places;
 static int counter_count;
 static LIST(Member) members;
 static LIST(Waiter) waiters;
-static Pool profile_pool = {.declaration = "Profile isa_profiles"};
+static Pool profile_pool = {.declaration = "Profile isa_profiles[]"};
 
 static int index_in(const Names *names, const char *name) {
     for (int i = 0; i < names->count; i++)
@@ -309,7 +309,7 @@ void emit_hazards(const Line *lines) {
     EACH_ITEM (const Member, member, members)
         if (!member->used)
             fail(member->line, "no instruction fits this row");
-    emit("#include \"core/hazards.h\"\n");
+    emit("#include \"hazard/tables.h\"\n");
     emit_id("typedef enum InstructionGroup {\n");
     for (int i = 0; i < groups.count; i++)
         emit_id("GROUP_%s,\n", constant_name(groups.items[i]));

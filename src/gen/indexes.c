@@ -5,25 +5,45 @@
 
 #include "gen/output.h"
 #include "gen/perfect_hash.h"
-#include "gen/pool.h"
+#include "gen/runs.h"
 
 enum { MAX_CANDIDATES = 256 };
 
 typedef LIST(const Form *) FormList;
 
-static Pool candidate_pool = {.declaration = "uint16_t isa_candidates"};
-static Pool bucket_pool = {.declaration = "uint16_t isa_buckets"};
-
-static unsigned add_candidates(const Form *const *forms, int count) {
-    unsigned indexes[MAX_CANDIDATES + 1];
-    for (int i = 0; i < count; i++)
-        indexes[i] = forms[i]->index;
-    indexes[count] = 0;
-    return pool_add_numbers(&candidate_pool, indexes, (unsigned)count + 1);
-}
+static Runs candidates, buckets, list_offsets;
+static const Form *forms_by_index[MAX_NUMBERS];
 
 static bool may_be(const Form *form, uint32_t word, uint32_t known) {
     return !(((uint32_t)form->value.half[0] ^ word) & (uint32_t)form->fixed.half[0] & known);
+}
+
+static uint16_t add_candidates(const Form *const *forms, int count) {
+    uint16_t indexes[MAX_CANDIDATES + 1];
+    for (int i = 0; i < count; i++) {
+        indexes[i] = forms[i]->index;
+        forms_by_index[indexes[i]] = forms[i];
+    }
+    indexes[count] = 0;
+    return count ? (uint16_t)add_run(&candidates, indexes, (unsigned)count + 1) : 0;
+}
+
+/* A stored list, mostly a mnemonic's, serves a bucket if its further forms fit no word of the bucket. */
+static bool serves(const uint16_t *stored, const Form *const *forms, int count, uint32_t word, uint32_t known) {
+    int found = 0;
+    for (; *stored; stored++)
+        if (found < count && *stored == forms[found]->index)
+            found++;
+        else if (may_be(forms_by_index[*stored], word, known))
+            return false;
+    return found == count;
+}
+
+static uint16_t add_bucket(const Form *const *forms, int count, uint32_t word, uint32_t known) {
+    for (unsigned at = count ? candidates.latest[forms[0]->index] : 0; at--; at = candidates.earlier[at])
+        if (serves(candidates.numbers + at, forms, count, word, known))
+            return (uint16_t)at;
+    return add_candidates(forms, count);
 }
 
 static bool overlap(const Form *a, const Form *b) {
@@ -65,27 +85,29 @@ static void insert_candidate(const Form **list, int *count, const Form *form) {
 }
 
 /* The second look-up takes the run of bits that every form of the group fixes and some fix differently. */
-static uint32_t add_group(const FormList *group) {
+static uint32_t add_group(const FormList *group, unsigned root) {
     uint32_t common = (1U << ROOT_SHIFT) - 1, differing = 0;
     for (int i = 0; i < group->count; i++) {
         common &= (uint32_t)group->items[i]->fixed.half[0];
         differing |= (uint32_t)(group->items[i]->value.half[0] ^ group->items[0]->value.half[0]);
     }
     uint32_t key = common & differing;
-    unsigned top = key ? 32 - (unsigned)__builtin_clz(key) : 0, shift = key ? (unsigned)__builtin_ctz(key) : 0;
-    if (top - shift > KEY_BITS)
-        shift = top - KEY_BITS;
+    unsigned top = key ? 32 - (unsigned)__builtin_clz(key) : 0;
+    if (top > KEY_BITS)
+        key &= UINT32_MAX << (top - KEY_BITS);
+    unsigned shift = key ? (unsigned)__builtin_ctz(key) : 0;
     uint32_t mask = (1U << (top - shift)) - 1;
-    unsigned buckets[1 << KEY_BITS];
+    uint32_t known = mask << shift | (root < WORD_ROOTS ? UINT32_MAX << ROOT_SHIFT : 0);
+    uint16_t lists[1 << KEY_BITS];
     for (uint32_t value = 0; value <= mask; value++) {
         const Form *list[MAX_CANDIDATES];
         int count = 0;
         for (int i = 0; i < group->count; i++)
             if (may_be(group->items[i], value << shift, mask << shift))
                 insert_candidate(list, &count, group->items[i]);
-        buckets[value] = add_candidates(list, count);
+        lists[value] = add_bucket(list, count, root << ROOT_SHIFT | value << shift, known);
     }
-    return pool_add_numbers(&bucket_pool, buckets, mask + 1) << 16 | shift << KEY_BITS | mask;
+    return add_run(&buckets, lists, mask + 1) << 16 | shift << KEY_BITS | mask;
 }
 
 static void emit_decode_roots(const Forms *forms, int generation) {
@@ -95,13 +117,13 @@ static void emit_decode_roots(const Forms *forms, int generation) {
             continue;
         if (form->is_second_half)
             *LIST_ADD(groups[second_half_root((unsigned)form->size)]) = form;
-        for (uint32_t top = 0; top < 1U << (32 - ROOT_SHIFT) && !form->is_second_half; top++)
+        for (uint32_t top = 0; top < WORD_ROOTS && !form->is_second_half; top++)
             if (may_be(form, top << ROOT_SHIFT, UINT32_MAX << ROOT_SHIFT))
                 *LIST_ADD(groups[top]) = form;
     }
     emit("{");
-    for (int i = 0; i < ROOT_COUNT; i++)
-        emit("%#x,", add_group(&groups[i]));
+    for (unsigned i = 0; i < ROOT_COUNT; i++)
+        emit("%#x,", add_group(&groups[i], i));
     emit("},\n");
 }
 
@@ -117,16 +139,22 @@ static int compare_spellings(const void *a, const void *b) {
 }
 
 static const char *describe_mnemonic(const Spelling *spellings, int count) {
-    const char *text = "";
+    uint16_t offsets[MAX_WORDS], first = 0;
     for (int generation = 0; generation < generation_count(); generation++) {
         const Form *list[MAX_CANDIDATES];
         int found = 0;
         for (int i = 0; i < count && found < MAX_CANDIDATES; i++)
             if (spellings[i].form->generation == generation && (!found || list[found - 1] != spellings[i].form))
                 list[found++] = spellings[i].form;
-        text = format("%s%u,", text, add_candidates(list, found));
+        offsets[generation] = add_candidates(list, found);
+        first = first ? first : offsets[generation];
     }
-    return format("{%s}", text);
+    /* The offsets count from the 0 before the first list, which is the list of a generation that has no form. */
+    while (candidates.numbers[first])
+        first--;
+    for (int generation = 0; generation < generation_count(); generation++)
+        offsets[generation] = offsets[generation] ? (uint16_t)(offsets[generation] - first) : 0;
+    return format("%u,%u", first, add_run(&list_offsets, offsets, (unsigned)generation_count()));
 }
 
 static void emit_mnemonics(const Forms *forms) {
@@ -148,12 +176,13 @@ static void emit_mnemonics(const Forms *forms) {
 }
 
 void emit_indexes(const Forms *forms) {
-    add_candidates(NULL, 0); /* the empty list comes first */
+    add_run(&candidates, &(uint16_t){0}, 1); /* the empty list comes first */
+    emit_mnemonics(forms);
     emit("const uint32_t isa_decode_roots[][ROOT_COUNT] = {\n");
     for (int generation = 0; generation < generation_count(); generation++)
         emit_decode_roots(forms, generation);
     emit("};\n");
-    emit_mnemonics(forms);
-    emit_pool(&bucket_pool);
-    emit_pool(&candidate_pool);
+    emit_runs(&buckets, "isa_buckets");
+    emit_runs(&candidates, "isa_candidates");
+    emit_runs(&list_offsets, "isa_list_offsets");
 }

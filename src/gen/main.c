@@ -28,9 +28,9 @@ int main(int argc, char **argv) {
     emit_forms();
     emit_indexes(&forms);
     emit_vocabulary();
-    emit_hazards(lines);
     emit_processors(lines);
-    begin_reference(argv[1]);
+    leave_core();
+    emit_hazards(lines);
     emit_reference(lines);
     close_output();
     return 0;

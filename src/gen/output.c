@@ -8,7 +8,7 @@
 
 enum { TEXT_SLOTS = 1 << 14, TEXT_PADDING = 64 };
 
-static FILE *ids, *tables;
+static FILE *ids, *core, *reference, *tables;
 static char pool[1 << 17];
 static unsigned pool_size, slots[TEXT_SLOTS];
 
@@ -22,25 +22,24 @@ static FILE *create(const char *folder, const char *name) {
 
 void open_output(const char *folder) {
     ids = create(folder, "isa_ids.h");
-    tables = create(folder, "isa_tables.c");
+    tables = core = create(folder, "isa_tables.c");
+    reference = create(folder, "isa_reference.c");
     emit_id("#ifndef GFXMC_ISA_IDS_H\n#define GFXMC_ISA_IDS_H\n");
     emit("#include \"core/isa.h\"\n");
 }
 
-void begin_reference(const char *folder) {
+void leave_core(void) {
+    tables = reference;
+}
+
+void close_output(void) {
+    tables = core;
     emit("const char isa_text[%u] = {", pool_size + TEXT_PADDING);
     for (unsigned i = 0; i < pool_size; i++)
         emit("'\\%o',%s", (uint8_t)pool[i], pool[i] ? "" : "\n");
     emit("};\n");
-    if (fclose(tables))
-        fail(NULL, "cannot finish the generated tables");
-    tables = create(folder, "isa_reference.c");
-    emit("#include \"reference/tables.h\"\n");
-}
-
-void close_output(void) {
     emit_id("#endif\n");
-    if (fclose(ids) || fclose(tables))
+    if (fclose(ids) || fclose(core) || fclose(reference))
         fail(NULL, "cannot finish the generated files");
 }
 

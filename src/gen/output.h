@@ -1,5 +1,5 @@
 /* Writing the generated files: isa_ids.h for constants, isa_tables.c for the core's data, and isa_reference.c for
- * what only the reference needs. */
+ * the data that only the rest of the library needs. */
 #ifndef GFXMC_GEN_OUTPUT_H
 #define GFXMC_GEN_OUTPUT_H
 
@@ -7,8 +7,8 @@
 
 void open_output(const char *folder);
 
-/* Finishes the core's tables. From here on, `emit` writes to isa_reference.c. */
-void begin_reference(const char *folder);
+/* From here on, `emit` writes to isa_reference.c. */
+void leave_core(void);
 void close_output(void);
 
 __attribute__((format(printf, 1, 2))) void emit_id(const char *format, ...);

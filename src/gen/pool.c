@@ -1,6 +1,5 @@
 #include "gen/pool.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "gen/output.h"
@@ -24,17 +23,9 @@ unsigned pool_add(Pool *pool, const char *text, unsigned elements) {
     return pool->size - elements;
 }
 
-unsigned pool_add_numbers(Pool *pool, const unsigned *numbers, unsigned count) {
-    char *text = allocate((size_t)count * sizeof "4294967295,"), *end = text;
-    for (unsigned i = 0; i < count; i++)
-        end += sprintf(end, i ? ",%u" : "%u", numbers[i]);
-    return pool_add(pool, text, count);
-}
-
 void emit_pool(const Pool *pool) {
-    emit("const %s[] = {\n", pool->declaration);
+    emit("const %s = {\n", pool->declaration);
     for (int i = 0; i < pool->entries.count; i++)
-        if (*pool->entries.items[i].text)
-            emit("%s,\n", pool->entries.items[i].text);
+        emit("%s,\n", pool->entries.items[i].text);
     emit("};\n");
 }

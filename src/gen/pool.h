@@ -10,16 +10,13 @@ typedef struct PoolEntry {
 } PoolEntry;
 
 typedef struct Pool {
-    const char *declaration; /* such as "Operand isa_operands" */
+    const char *declaration; /* such as "Operand isa_operands[]" */
     LIST(PoolEntry) entries;
     unsigned *slots, size;
 } Pool;
 
 /* The offset of `text`, which initialises `elements` consecutive elements. Offsets fit in 16 bits. */
 unsigned pool_add(Pool *pool, const char *text, unsigned elements);
-
-/* The same for a run of numbers. */
-unsigned pool_add_numbers(Pool *pool, const unsigned *numbers, unsigned count);
 
 void emit_pool(const Pool *pool);
 

@@ -4,7 +4,7 @@
 #include "gen/output.h"
 #include "gen/pool.h"
 
-static Pool run_pool = {.declaration = "FieldRun isa_field_runs"};
+static Pool run_pool = {.declaration = "FieldRun isa_field_runs[]"};
 
 /* Each field's bits, as runs of neighbours. An empty run ends the format. */
 static unsigned add_fields(const Format *encoding) {
@@ -23,7 +23,7 @@ static unsigned add_fields(const Format *encoding) {
 }
 
 void emit_reference(const Line *lines) {
-    emit("const FormatFields isa_formats[] = {\n");
+    emit("#include \"reference/tables.h\"\nconst FormatFields isa_formats[] = {\n");
     for (int i = 0; format_at(i); i++)
         emit("{%u,%d,%u},\n", intern_text(format_at(i)->title), format_at(i)->generation, add_fields(format_at(i)));
     emit("{0}};\n");

@@ -48,7 +48,9 @@ bool same(const char *a, const char *b) {
 }
 
 char *joined(const char *a, const char *between, const char *b) {
-    return format("%s%s%s", a, between, b);
+    char *text = allocate(strlen(a) + strlen(between) + strlen(b));
+    sprintf(text, "%s%s%s", a, between, b);
+    return text;
 }
 
 unsigned hash_text(const char *text) {

@@ -22,7 +22,7 @@ typedef struct Run {
     Bits owned, shared; /* by one operand, and by marks that several operands may set */
 } Run;
 
-static Pool operand_pool = {.declaration = "Operand isa_operands"};
+static Pool operand_pool = {.declaration = "Operand isa_operands[]"};
 static LIST(const char *) role_names;
 
 static bool takes_field(const char *verb) {
@@ -243,7 +243,7 @@ static void add_operand(Run *run, const Role *role) {
                   flags, (int)number_option(run, "code", is_vector ? 256 : 0), (int)number_option(run, "shift", 0),
                   (int)number_option(run, "fewest", number_option(run, "heeded", fallback)),
                   (int)number_option(run, "most", 0), constant_name(names ? names : "none"));
-    layout->operands[layout->operand_count++] = pool_add(&operand_pool, text, 1);
+    layout->operands[layout->operand_count++] = (uint16_t)pool_add(&operand_pool, text, 1);
 }
 
 /* An operand line serves a role of the signature, or brings its own type. The first line that applies wins. */

@@ -15,7 +15,7 @@ typedef struct Layout {
     Bits value;                    /* of the bits that no operand sets, and of modifiers left out */
     Bits fixed, checked, spare;    /* by BitUse */
     Bits marks, modifiers, filler; /* as in the core's Layout */
-    unsigned operands[MAX_LAYOUT_OPERANDS];
+    uint16_t operands[MAX_LAYOUT_OPERANDS];
     unsigned operand_count, positional_count, written_count, optional_count;
     bool insists, named, branches, spares_bus; /* LAYOUT_INSISTS and so on */
     bool takes_off, has_notation;

@@ -6,7 +6,10 @@
 #include "core/bits.h"
 #include "gen/output.h"
 #include "gen/perfect_hash.h"
+#include "gen/pool.h"
 #include "gen/processors.h"
+
+enum { MAX_CODES = 768 };
 
 /* `name`, or `stemFIRST..LAST`. */
 typedef struct Range {
@@ -72,20 +75,40 @@ static const char *code_text(const Line *line, Range range, int index, int width
     return format("%s[%d:%d]", range.stem, number, number + 1);
 }
 
-static void emit_codes(const Line *registers, int generation, int width) {
-    emit("{");
+/* Fills `meanings`, and returns the number of codes. */
+static int describe_codes(const Line *registers, int generation, int width, const char **meanings) {
+    int end = 0;
     EACH_INDENTED (line, registers) {
         if (!lists(word_at(line, 2), format("%d", width)) || !(read_where(line, 4).generations >> generation & 1))
             continue;
         Range range = read_range(line, line->words[0]);
         for (int i = 0; i < (range.count ? range.count : 1); i++) {
             const char *text = code_text(line, range, i, width);
+            int code = (int)to_number(line, line->words[1]) + i;
+            if (code < 0 || code >= MAX_CODES)
+                fail(line, "a code is from 0 to %d", MAX_CODES - 1);
             if (text)
-                emit("[%d]={%u,CLASS_%s},", (int)to_number(line, line->words[1]) + i, intern_text(text),
-                     constant_name(word_at(line, 3)));
+                meanings[code] = format("%u,CLASS_%s", intern_text(text), constant_name(word_at(line, 3)));
+            end = code < end ? end : code + 1;
         }
     }
-    emit("},\n");
+    return end;
+}
+
+static void emit_codes(const Line *registers) {
+    Pool pool = {.declaration = "Code isa_codes[][2]"};
+    emit("const CodeRange isa_code_ranges[] = {");
+    for (int generation = 0; generation < generation_count(); generation++) {
+        const char *singles[MAX_CODES] = {0}, *pairs[MAX_CODES] = {0}, *text = "";
+        int count = describe_codes(registers, generation, 1, singles);
+        describe_codes(registers, generation, 2, pairs);
+        for (int code = 0; code < count; code++)
+            text = joined(text, code ? ",\n" : "",
+                          format("{{%s},{%s}}", singles[code] ? singles[code] : "0", pairs[code] ? pairs[code] : "0"));
+        emit("{%u,%d},", pool_add(&pool, text, (unsigned)count), count);
+    }
+    emit("};\n");
+    emit_pool(&pool);
 }
 
 static void add_spelling(HashEntries *entries, const char *text, const char *class, int code, const char *rest) {
@@ -201,14 +224,7 @@ void emit_words(const Line *lines) {
     const Line *registers = find_statement(lines, "registers");
     if (!registers)
         fail(NULL, "there is no `registers` block");
-    emit("const Code isa_codes[][2][CODE_COUNT] = {\n");
-    for (int generation = 0; generation < generation_count(); generation++) {
-        emit("{");
-        emit_codes(registers, generation, 1);
-        emit_codes(registers, generation, 2);
-        emit("},\n");
-    }
-    emit("};\n");
+    emit_codes(registers);
     emit_named_registers(registers);
     emit_spellings(registers);
     emit_keywords(lines);

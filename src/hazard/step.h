@@ -2,7 +2,7 @@
 #ifndef GFXMC_HAZARD_STEP_H
 #define GFXMC_HAZARD_STEP_H
 
-#include "core/hazards.h"
+#include "hazard/tables.h"
 
 /* Registers are numbered as the places of isa/groups.isa say. */
 typedef struct Access {

@@ -164,7 +164,7 @@ static bool read_request(Parser *parser, gfxmc_access *access) {
     parser->at += verb.size;
     Operands operands;
     const Mnemonic *mnemonic = mnemonic_of(gfxmc_find_opcode(is_get ? "s_getreg_b32" : "s_setreg_b32"));
-    operands.candidates = isa_candidates + mnemonic->forms[generation_of(parser->target)];
+    operands.candidates = candidates_of(mnemonic, generation_of(parser->target));
     if (!read_operands(parser, &operands))
         return false;
     if (operands.positional_count != 2 || operands.modifier_count || !at_statement_end(parser->at))

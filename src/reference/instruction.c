@@ -137,7 +137,7 @@ static void state_form(Page *page, const Sighting *sighting) {
     state_text(page, "syntax", syntax_of(page->job, sighting));
     state_text(page, "generation", generation_name(sighting));
     state_text(page, "format", isa_text + layout->format);
-    state_number(page, "opcode", sighting->form->opcode);
+    state_number(page, "opcode", opcode_of(sighting->form));
     state_number(page, "size", layout->size);
     state_list(page, "needs", features_in(page->job, condition->needed));
     state_list(page, "not_with", features_in(page->job, condition->barred));
@@ -200,7 +200,8 @@ static void write_opcodes(Page *page, Sightings sightings) {
     EACH (each, sightings) {
         const char *format = isa_text + each->layout->format;
         int size = (int)strcspn(format, "+");
-        add_once(job, &opcodes, phrase(job, "%.*s %u (0x%x)", size, format, each->form->opcode, each->form->opcode));
+        add_once(job, &opcodes,
+                 phrase(job, "%.*s %u (0x%x)", size, format, opcode_of(each->form), opcode_of(each->form)));
         if (each + 1 == sightings.items + sightings.count ||
             generation_of(&each[1].target) != generation_of(&each->target)) {
             ADD_ALL(job, &cells, generation_name(each), name_of_form(each->form), join_phrases(job, opcodes, ", "));

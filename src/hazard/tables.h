@@ -1,6 +1,6 @@
 /* The tables that the generator makes from isa/groups.isa, isa/counters.isa and isa/hazards.isa. */
-#ifndef GFXMC_CORE_HAZARDS_H
-#define GFXMC_CORE_HAZARDS_H
+#ifndef GFXMC_HAZARD_TABLES_H
+#define GFXMC_HAZARD_TABLES_H
 
 #include "core/isa.h"
 
