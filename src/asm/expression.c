@@ -1,7 +1,6 @@
 /* Building and reading expressions. */
-#include <strings.h>
-
 #include "asm/amdgpu.h"
+#include "asm/any_case.h"
 #include "asm/arithmetic.h"
 #include "asm/directives.h"
 #include "asm/lex.h"
@@ -87,8 +86,7 @@ static APART unsigned parse_specifier(Assembler *as) {
     move_to(as, start + word.size);
     for (unsigned type = 0; word.size && type < RELOCATION_TYPE_COUNT; type++) {
         const RelocationKind *kind = relocation_kind(type);
-        if (kind && word.size < sizeof kind->specifier && !kind->specifier[word.size] &&
-            strncasecmp(kind->specifier, start, word.size) == 0)
+        if (kind && is_in_any_case(word, kind->specifier))
             return type;
     }
     fail_at(as, start, "unknown relocation specifier '@%.*s'; expected one such as @rel32@lo, @abs32@hi or @rel64",
