@@ -9,6 +9,7 @@
 #include "asm/symbol.h"
 #include "core/parse.h"
 #include "gfxmc/assemble.h"
+#include "support/limits.h"
 #include "support/table.h"
 
 typedef enum System { SYSTEM_NONE, SYSTEM_AMDHSA, SYSTEM_AMDPAL, SYSTEM_MESA3D } System;
@@ -156,14 +157,6 @@ void map_statement(Assembler *as, const Section *section, Position start);
 _Noreturn PRINTF_LIKE(2) void give_up(Assembler *as, const char *format, ...);
 
 /* ---- Limits ---- */
-
-enum {
-    MAX_NESTING = 1000,          /* of macros, repetitions and includes; and of brackets */
-    MAX_EXPRESSION_DEPTH = 2000, /* of the part of an expression that waits for symbols */
-    MAX_WORK = 1000000000,       /* about one unit for each byte that macros, repetitions and includes give */
-    MAX_MEMORY = 512 << 20,      /* for sections, symbols and expressions */
-    ALLOWANCE_PER_BYTE = 64      /* each byte of a source file adds this much to the last two */
-};
 
 void spend_work(Assembler *as, uint64_t units);
 void spend_memory(Assembler *as, uint64_t bytes);
