@@ -56,7 +56,7 @@ target_link_libraries(gfxmc-library INTERFACE
   $<TARGET_OBJECTS:gfxmc-core-objects> ${GFXMC_ARCHIVE_elf} ${embedded_archives} pthread)
 
 gfxmc_static_library(gfxmc-static OBJECTS gfxmc-core-objects gfxmc-library ARCHIVES ${embedded_archives})
-target_link_libraries(gfxmc-static INTERFACE elf z pthread)
+target_link_libraries(gfxmc-static INTERFACE elf pthread)
 gfxmc_publish_library(gfxmc-static static gfxmc)
 
 add_library(gfxmc-shared SHARED $<TARGET_OBJECTS:gfxmc-core-objects> $<TARGET_OBJECTS:gfxmc-library>)

@@ -5,15 +5,11 @@
 #include <stdlib.h>
 
 #include "cli/files.h"
+#include "cli/help.h"
 #include "core/message.h"
 #include "core/target.h"
-#include "gfxmc/version.h"
 
-enum { MAX_RESPONSE_FILES = 1000, MAX_RESPONSE_DEPTH = 16, HELP_COLUMN = 32 };
-
-#define EACH_NAME(name, size, flag)                                              \
-    for (const char *(name) = (flag)->names; ((size) = strcspn(name, " ")) != 0; \
-         (name) += (size) + ((name)[size] == ' '))
+enum { MAX_RESPONSE_FILES = 1000, MAX_RESPONSE_DEPTH = 16 };
 
 /* ---- @file ---- */
 
@@ -49,52 +45,9 @@ static void expand_word(Job *job, Words *words, const char *word, unsigned depth
     }
 }
 
-/* ---- Help ---- */
-
-static const char *dashes(size_t name_size) {
-    return name_size == 1 ? "-" : "--";
-}
-
-static void describe_flag(Job *job, Buffer *text, const Flag *flag) {
-    size_t start = text->count, size;
-    EACH_NAME (name, size, flag)
-        buffer_format(job, text, "%s%s%.*s", name == flag->names ? "  " : ", ", flag->joined ? "-" : dashes(size),
-                      (int)size, name);
-    if (flag->value)
-        buffer_format(job, text,
-                      flag->optional                        ? "[=%s]"
-                      : text->items[text->count - 1] == ',' ? "%s"
-                                                            : " %s",
-                      flag->value);
-    size_t width = text->count - start;
-    bool fits = width + 2 <= HELP_COLUMN;
-    buffer_format(job, text, "%s%*s%s\n", fits ? "" : "\n", (int)(HELP_COLUMN - (fits ? width : 0)), "", flag->help);
-}
-
-static _Noreturn void show_help(Job *job, const Command *command, const Flag *flags) {
-    Buffer text = {0};
-    buffer_format(job, &text, "gfxmc %s: %s\n\nUsage: gfxmc %s %s\n\nFlags, with one dash or two:\n", command->name,
-                  command->summary, command->name, command->usage);
-    for (const Flag *flag = flags; flag->names; flag++)
-        if (flag->help)
-            describe_flag(job, &text, flag);
-    buffer_format(job, &text, "  %-*sread more arguments from FILE\n\nExamples:\n", HELP_COLUMN - 2, "@FILE");
-    for (const char *line = command->examples, *end; (end = strchr(line, '\n')); line = end + 1)
-        buffer_format(job, &text, "  %.*s\n", (int)(end - line), line);
-    write_file(job, "-", text.items, text.count, false);
-    job_abandon(job, GFXMC_OK);
-}
-
-void show_version(Job *job) {
-    static const char text[] = "gfxmc " GFXMC_VERSION "\n";
-    write_file(job, "-", text, sizeof text - 1, false);
-    job_abandon(job, GFXMC_OK);
-}
-
 /* ---- Flags ---- */
 
-/* The flag with the longest name that `text` can be. `*value` is what follows the name, or NULL. */
-static const Flag *find_flag(const Flag *flags, const char *text, const char **value) {
+const Flag *find_flag(const Flag *flags, const char *text, const char **value) {
     const Flag *best = NULL;
     size_t best_size = 0, size;
     for (const Flag *flag = flags; flag->names; flag++)
@@ -191,6 +144,8 @@ Words parse_words(Job *job, const Command *command, Words words, const Flag *fla
             show_help(job, command, flags);
         else if (strcmp(name, "version") == 0)
             show_version(job);
+        else if (asks_for_completion(word))
+            complete_flag(job, flags, word);
         else if (!flag && !store_letters(job, flags, word))
             refuse_flag(job, command, flags, word);
         else if (!flag)

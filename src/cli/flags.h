@@ -19,8 +19,15 @@ typedef struct Flag {
     uint64_t *number;  /* decimal or 0x hexadecimal */
 } Flag;
 
+#define EACH_NAME(name, size, flag)                                              \
+    for (const char *(name) = (flag)->names; ((size) = strcspn(name, " ")) != 0; \
+         (name) += (size) + ((name)[size] == ' '))
+
+/* The flag with the longest name that `text` can be, or NULL. `*value` is what follows the name, or NULL. */
+const Flag *find_flag(const Flag *flags, const char *text, const char **value);
+
 /* Stores the flags, whose table ends with {0}, and returns the other arguments. It expands @file, skips empty
- * arguments, splits -dr into -d -r, and answers --help and --version. A wrong flag ends the job. */
+ * arguments, splits -dr into -d -r, and answers --help, --version and --complete. A wrong flag ends the job. */
 Words parse_flags(Job *job, const Arguments *arguments, const Flag *flags);
 
 /* The same for flags that were passed through another, as by -Xlinker. */
@@ -31,9 +38,6 @@ Words split_at_commas(Job *job, Words words);
 
 /* The only input, or "-" if there is none. */
 const char *single_input(Job *job, Words inputs);
-
-/* Prints the version and ends the job. */
-_Noreturn void show_version(Job *job);
 
 /* The target for -mcpu, which may be a target ID, and every -mattr. */
 gfxmc_target target_from_flags(Job *job, const char *processor, Words attributes);

@@ -1,35 +1,17 @@
 /* Chooses the command, by the program's name or by its first argument. */
 #include <signal.h>
 
-#include "cli/files.h"
-#include "cli/flags.h"
+#include "cli/help.h"
 #include "cli/report.h"
 #include "core/message.h"
 
-#define DECLARE(name) extern const Command name##_command;
-#define ADDRESS(name) &name##_command,
+extern const Command as_command, dis_command, info_command, extract_command, check_command, isa_command, lower_command,
+    mc_command, objdump_command, link_command;
 
-/* In the order of --help. Each X(name) is the name_command of src/cli/name.c. */
-#define COMMANDS(X)                \
-    /* from source */              \
-    X(as)                          \
-    /* from binaries */            \
-    X(dis)                         \
-    X(info)                        \
-    X(extract)                     \
-    X(check)                       \
-    /* about instructions */       \
-    X(isa)                         \
-    X(lower)                       \
-    /* in place of llvm-mc */      \
-    X(mc)                          \
-    /* in place of llvm-objdump */ \
-    X(objdump)                     \
-    /* in place of ld.lld */       \
-    X(link)
-
-COMMANDS(DECLARE)
-static const Command *const commands[] = {COMMANDS(ADDRESS) NULL};
+/* In the order of --help. */
+static const Command *const commands[] = {&as_command,  &dis_command,   &info_command, &extract_command, &check_command,
+                                          &isa_command, &lower_command, &mc_command,   &objdump_command, &link_command,
+                                          NULL};
 
 static const Command *command_named(const char *name) {
     const Command *const *command = commands;
@@ -59,29 +41,30 @@ static const Command *command_for_program(const char *path) {
     return NULL;
 }
 
-static void list_commands(Job *job) {
-    Buffer text = {0};
-    buffer_add_text(job, &text,
-                    "gfxmc: an assembler, disassembler and linker for AMD GPUs\n\n"
-                    "Usage: gfxmc COMMAND [flags] [files]\n\nCommands:\n");
-    for (const Command *const *command = commands; *command; command++)
-        buffer_format(job, &text, "  %-9s%s\n", (*command)->name, (*command)->summary);
-    buffer_add_text(job, &text, "\nExamples:\n");
-    for (const Command *const *command = commands; *command; command++)
-        buffer_format(job, &text, "  %.*s\n", (int)strcspn((*command)->examples, "\n"), (*command)->examples);
-    buffer_add_text(job, &text, "\n'gfxmc COMMAND --help' lists a command's flags.\n");
-    write_file(job, "-", text.items, text.count, false);
-}
-
 static _Noreturn void refuse_command(Job *job, const char *word) {
     Suggestions suggestions = {.word = word, .size = strlen(word)};
     for (const Command *const *command = commands; *command; command++)
         consider_name(&suggestions, (*command)->name);
+    consider_name(&suggestions, "--help");
+    consider_name(&suggestions, "--version");
     char text[GFXMC_MAX_MESSAGE];
     Message message = begin_message(text);
     say(&message, "unknown command '%.*s'", quoted_size(suggestions.size), word);
     say_suggestions(&message, &suggestions);
     job_fail(job, NULL, "%s%s", text, suggestions.count ? "" : "; 'gfxmc --help' lists the commands");
+}
+
+/* `topic` is what follows "help", or NULL. */
+static void help_with(Job *job, const char *topic) {
+    const Command *command = topic ? command_named(topic) : NULL;
+    if (command)
+        command->run(job, &(Arguments){command, (char *[]){"--help", NULL}});
+    else if (topic && asks_for_completion(topic))
+        complete_command(job, commands, topic);
+    else if (topic && *topic != '-')
+        refuse_command(job, topic);
+    else
+        show_commands(job, commands);
 }
 
 static void dispatch(Job *job, void *argument) {
@@ -94,12 +77,12 @@ static void dispatch(Job *job, void *argument) {
         command->run(job, &(Arguments){command, words});
     else if (strcmp(name, "version") == 0)
         show_version(job);
-    else if (strcmp(name, "help") != 0 && strcmp(word, "-h") != 0)
-        refuse_command(job, word);
-    else if (*words && (command = command_named(*words)))
-        command->run(job, &(Arguments){command, (char *[]){"--help", NULL}});
+    else if (strcmp(name, "help") == 0 || strcmp(word, "-h") == 0)
+        help_with(job, *words);
+    else if (asks_for_completion(word))
+        complete_command(job, commands, word);
     else
-        list_commands(job);
+        refuse_command(job, word);
 }
 
 static void note_errors(void *had_error, const gfxmc_diagnostic *diagnostic) {

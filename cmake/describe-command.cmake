@@ -1,0 +1,43 @@
+# A script that asks the program GFXMC for its commands and their help. From the answers and the templates in TEMPLATES
+# it fills the folder OUTPUT with the manual page, the shells' completion, and links with the name of each command.
+
+function(ask result)
+  execute_process(COMMAND ${GFXMC} ${ARGN} OUTPUT_VARIABLE text OUTPUT_STRIP_TRAILING_WHITESPACE
+    COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(help_as_roff result name)
+  ask(text ${name} --help)
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REPLACE "'" "\\(aq" text "${text}")
+  if(NOT text MATCHES "^[^:]*: ([^\n]*)\n\nUsage: ([^\n]*)\n\nFlags[^\n]*(\n.*)\n\nExamples:(\n.*)$")
+    message(FATAL_ERROR "The help of '${name}' is not in the usual form")
+  endif()
+  set(heading ".SS ${CMAKE_MATCH_2}\nUse it to ${CMAKE_MATCH_1}.")
+  set(flags "${CMAKE_MATCH_3}")
+  string(REPLACE "\n  " "\n" examples "${CMAKE_MATCH_4}")
+  # Two blanks or a line break part a flag from its meaning.
+  string(REGEX REPLACE "\n  ([^ \n]+( [^ \n]+)*)[ \n] +" "\n.TP\n.B \\1\n\\\\&" flags "${flags}")
+  set(${result} "${heading}${flags}\n.PP\nExamples:\n.RS\n.EX${examples}\n.EE\n.RE" PARENT_SCOPE)
+endfunction()
+
+file(REMOVE_RECURSE ${OUTPUT})
+file(MAKE_DIRECTORY ${OUTPUT}/bin ${OUTPUT}/man1 ${OUTPUT}/bash)
+ask(version --version)
+ask(names --complete=)
+string(REGEX REPLACE "\t[^\n]*\n?" ";" names "${names}")
+set(programs gfxmc)
+foreach(name ${names})
+  help_as_roff(section ${name})
+  string(APPEND commands "${section}\n")
+  string(APPEND programs " gfxmc-${name}")
+  file(CREATE_LINK gfxmc ${OUTPUT}/bin/gfxmc-${name} SYMBOLIC)
+  file(CREATE_LINK gfxmc ${OUTPUT}/bash/gfxmc-${name} SYMBOLIC)
+  file(WRITE ${OUTPUT}/man1/gfxmc-${name}.1 ".so man1/gfxmc.1\n")
+endforeach()
+string(STRIP "${commands}" commands)
+configure_file(${TEMPLATES}/gfxmc.1.in ${OUTPUT}/man1/gfxmc.1 @ONLY)
+configure_file(${TEMPLATES}/completion.bash ${OUTPUT}/bash/gfxmc @ONLY)
+configure_file(${TEMPLATES}/completion.zsh ${OUTPUT}/zsh/_gfxmc @ONLY)
