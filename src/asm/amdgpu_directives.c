@@ -147,8 +147,7 @@ static void read_modes(Assembler *as, int unused) {
             target_set_feature(
                 &as->target, mode == FEATURE_WAVEFRONTSIZE32 ? FEATURE_WAVEFRONTSIZE64 : FEATURE_WAVEFRONTSIZE32, !on);
         target_set_feature(&as->target, mode, on);
-        if (as->recent_lines)
-            forget_lines(as->recent_lines);
+        forget_lines(as->recent_lines);
         move_to(as, name.text + name.size);
     } while (accept_char(as, ','));
 }

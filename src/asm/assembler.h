@@ -92,7 +92,8 @@ struct Assembler {
 
     /* Instructions */
     Parser parser;
-    bool line_has_expression;
+    bool line_has_symbols;
+    bool line_is_unique; /* its text alone and the values of symbols do not say what it does */
     size_t instruction_count;
     struct RecentLines *recent_lines;
     uint16_t register_ends[3], register_counts[3]; /* since the region began, and before */

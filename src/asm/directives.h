@@ -42,10 +42,6 @@ uint32_t parse_power_of_two(Assembler *as);
 /* Reads the value and assigns it. */
 void parse_assignment(Assembler *as, Span text, const char *at, bool redefinable);
 
-/* ---- instruction.c ---- */
-
-void assemble_instruction(Assembler *as);
-
 /* ---- predefined.c ---- */
 
 void define_target_symbols(Assembler *as);
@@ -63,6 +59,6 @@ void print_label(Assembler *as, Span label);
 void print_statement(Assembler *as, Span directive, const char *operands);
 void print_string(Assembler *as, Span text);
 void print_bytes(Assembler *as, const char *data, size_t size);
-void print_instruction(Assembler *as, const gfxmc_instruction *instruction, bool relative);
+void print_instruction(Assembler *as, const gfxmc_instruction *instruction, const Fixup *fixup, bool relative);
 
 #endif

@@ -1,15 +1,16 @@
 /* Instructions: the core reads them, and calls back for their expressions. */
+#include "asm/instruction.h"
+
 #include "asm/directives.h"
 #include "asm/dwarf.h"
 #include "asm/input.h"
 #include "asm/listing.h"
-#include "asm/recent_lines.h"
 #include "container/amdgpu_elf.h"
 #include "core/target.h"
 
 static bool read_operand(void *context, const char **at, bool primary_only, ExpressionValue *out) {
     Assembler *as = context;
-    as->line_has_expression = true;
+    as->line_has_symbols = true;
     move_to(as, *at);
     Value value = primary_only ? parse_primary(as) : parse_expression(as);
     *at = as->at;
@@ -52,7 +53,7 @@ static APART void guard_branch(Assembler *as, const gfxmc_instruction *branch) {
         add_gap(as, (Gap){.kind = GAP_AFTER_BRANCH, .nops = true, .value.expr = patch->expr});
 }
 
-static APART void note_highest_registers(Assembler *as, const uint16_t ends[3]) {
+void note_highest_registers(Assembler *as, const uint16_t ends[3]) {
     RegisterUse *use = &as->region.use;
     Place place = place_of(as, as->statement);
     for (unsigned kind = 0; kind < 3; kind++) {
@@ -70,6 +71,7 @@ static APART void report_problem(Assembler *as, bool parsed) {
     describe_problem(&as->parser, message);
     if (parsed) {
         report_at(as, GFXMC_WARNING, as->parser.problem.at, "%s", message);
+        as->line_is_unique = true;
         return;
     }
     spend_work(as, as->frame->parent ? 20 * WORK_PER_MESSAGE : 0);
@@ -77,72 +79,56 @@ static APART void report_problem(Assembler *as, bool parsed) {
     fail_at(as, as->parser.problem.at, "%s", message);
 }
 
-static inline void count_registers(Assembler *as, const uint16_t ends[3]) {
-    if ((ends[0] > as->register_ends[0]) | (ends[1] > as->register_ends[1]) | (ends[2] > as->register_ends[2]))
-        note_highest_registers(as, ends);
-}
-
-/* Returns whether the text alone decided the instruction, with nothing to report. */
-static bool parse_statement(Assembler *as, gfxmc_instruction *instruction) {
-    Parser *parser = &as->parser;
-    if (!parser->target) {
-        parser->target = require_target(as);
-        parser->read_expression = read_operand;
-        parser->context = as;
-    }
-    as->line_has_expression = false;
-    memset(parser->register_ends, 0, sizeof parser->register_ends);
-    parser->at = as->statement;
-    bool parsed = parse_instruction(parser, instruction);
-    if (!parsed || parser->problem.kind != PROBLEM_NONE)
-        report_problem(as, parsed);
-    as->at = parser->at;
-    count_registers(as, parser->register_ends);
-    return !as->line_has_expression && parser->problem.kind == PROBLEM_NONE;
-}
-
-static inline const gfxmc_instruction *read_instruction(Assembler *as, gfxmc_instruction *room) {
-    const char *line = as->statement;
-    if (!as->recent_lines && ++as->instruction_count == LINES_BEFORE_REMEMBERING)
-        forget_lines(as->recent_lines = job_resize(as->job, NULL, sizeof(RecentLines)));
-    LineKey key = as->recent_lines ? key_of_line(line) : (LineKey){0};
-    const RecentLine *known = key.size ? recall_line(as->recent_lines, key, line) : NULL;
-    if (known) {
-        as->at = line + known->statement_size;
-        as->parser.fixup.kind = FIXUP_NONE;
-        count_registers(as, known->register_ends);
-        return &known->instruction;
-    }
-    if (parse_statement(as, room) && as->at < line + key.size) {
-        RecentLine *kept = remember_line(as->recent_lines, key, line);
-        kept->instruction = *room;
-        kept->statement_size = (uint8_t)(as->at - line);
-        memcpy(kept->register_ends, as->parser.register_ends, sizeof kept->register_ends);
-    }
-    return room;
-}
-
-void assemble_instruction(Assembler *as) {
-    const Parser *parser = &as->parser;
-    gfxmc_instruction room;
-    const gfxmc_instruction *instruction = read_instruction(as, &room);
-    if (!as->section->has_instructions) {
+void emit_with_records(Assembler *as, const gfxmc_instruction *instruction, const Fixup *fixup) {
+    Section *section = as->section;
+    Position start = position_in(section);
+    if (!section->has_instructions) {
         require_contents(as);
-        as->section->has_instructions = true;
+        section->has_instructions = true;
     }
     if (as->describes_source)
         describe_instruction(as);
     if (as->row_pending)
         add_line_row(as);
-    bool relative = parser->fixup.kind != FIXUP_NONE && patch_operand(as, &parser->fixup) == PATCH_RELATIVE;
-    as->values.count = 0;
-
-    Buffer *data = &as->section->data;
-    char *out =
-        data->capacity - data->count > GFXMC_MAX_SIZE ? data->items + data->count : section_room(as, GFXMC_MAX_SIZE);
-    data->count += gfxmc_encode(instruction, out);
-    if (parser->fixup.kind == FIXUP_BRANCH && has_feature(&as->target, FEATURE_OFFSET_3F_BUG))
+    bool relative = fixup && patch_operand(as, fixup) == PATCH_RELATIVE;
+    section_room(as, GFXMC_MAX_SIZE);
+    append_instruction(&section->data, instruction);
+    if (fixup && fixup->kind == FIXUP_BRANCH && has_feature(&as->target, FEATURE_OFFSET_3F_BUG))
         guard_branch(as, instruction);
     if (as->prints)
-        print_instruction(as, instruction, relative);
+        print_instruction(as, instruction, fixup, relative);
+    if (as->maps_source)
+        map_statement(as, section, start);
+}
+
+/* Before each of the first instructions. */
+static APART void warm_up(Assembler *as) {
+    as->parser.target = require_target(as);
+    as->parser.read_expression = read_operand;
+    as->parser.context = as;
+    if (++as->instruction_count == LINES_BEFORE_REMEMBERING)
+        clear_lines(as->recent_lines = job_resize(as->job, NULL, sizeof(RecentLines)));
+}
+
+void assemble_instruction(Assembler *as, size_t mnemonic_size, LineKey key) {
+    if (!as->recent_lines)
+        warm_up(as);
+    Parser *parser = &as->parser;
+    const char *line = parser->at = as->statement;
+    gfxmc_instruction instruction;
+    as->values.count = 0;
+    as->line_has_symbols = as->line_is_unique = false;
+    memset(parser->register_ends, 0, sizeof parser->register_ends);
+    bool parsed = parse_after_mnemonic(parser, mnemonic_size, &instruction);
+    if (UNLIKELY(!parsed || parser->problem.kind != PROBLEM_NONE))
+        report_problem(as, parsed);
+    as->at = parser->at;
+    if (as->at < line + key.size && !as->values.count && !as->line_is_unique) {
+        RecentLine *kept = remember_line(as->recent_lines, line, key);
+        kept->instruction = instruction;
+        memcpy(kept->register_ends, parser->register_ends, sizeof kept->register_ends);
+        kept->statement_size = (uint8_t)(as->at - line);
+        kept->has_symbols = as->line_has_symbols;
+    }
+    emit_instruction(as, &instruction, parser->register_ends, parser->fixup.kind ? &parser->fixup : NULL);
 }

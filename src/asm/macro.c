@@ -2,6 +2,7 @@
 #include "asm/arguments.h"
 #include "asm/directives.h"
 #include "asm/lex.h"
+#include "asm/recent_lines.h"
 #include "core/emit.h"
 
 enum { LONG_PARAMETER_LIST = 32, WORK_PER_PIECE = 2 };
@@ -163,6 +164,8 @@ static void define_macro(Assembler *as, int unused) {
     macro->place = place_of(as, body.text);
     macro->body = as->frame->kind == FRAME_FILE ? body : keep_span(as, body);
     name->macro = macro;
+    if (*name->text != '.')
+        forget_lines(as->recent_lines);
     as->macro_shapes[shape_of(name_span(name))] = true;
 }
 
@@ -214,6 +217,7 @@ static void set_alternate(Assembler *as, int on) {
 static void turn_macros_off(Assembler *as, int off) {
     expect_end(as);
     as->macros_off = off;
+    forget_lines(as->recent_lines);
 }
 
 /* ---- Repetitions ---- */

@@ -60,6 +60,7 @@ void define_target_symbols(Assembler *as) {
 }
 
 void read_register_count(Assembler *as, Symbol *symbol) {
+    as->line_is_unique = true;
     unsigned kind = (symbol->counted_registers - NEXT_FREE) % 3U;
     int64_t count = registers_counted(as, kind), agprs = registers_counted(as, GFXMC_AGPR);
     if (symbol->counted_registers == KERNEL_COUNT + GFXMC_VGPR && agprs)

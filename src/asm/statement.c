@@ -3,6 +3,7 @@
 #include "asm/directives.h"
 #include "asm/dwarf.h"
 #include "asm/input.h"
+#include "asm/instruction.h"
 #include "asm/lex.h"
 #include "asm/names.h"
 #include "core/message.h"
@@ -55,12 +56,16 @@ static APART void run_directive(Assembler *as, Span word, const Name *name) {
     if ((!name || !name->directive) && !(name = find_directive(as, word)))
         refuse_directive(as, word);
     const char *operands = as->at;
+    const Section *section = as->section;
+    Position start = position_in(section);
     name->directive->run(as, name->directive->argument);
     if (name->role == ROLE_OUTPUT) {
         expect_end(as);
         if (as->prints)
             print_statement(as, name_span(name), operands);
     }
+    if (as->maps_source)
+        map_statement(as, section, start);
 }
 
 static APART void read_label(Assembler *as, Span word) {
@@ -88,17 +93,7 @@ static APART Span read_unusual_start(Assembler *as) {
     return (Span){0};
 }
 
-static APART void run_mapped(Assembler *as, bool is_directive, Span word, const Name *name) {
-    const Section *section = as->section;
-    Position start = position_in(section);
-    if (is_directive)
-        run_directive(as, word, name);
-    else
-        assemble_instruction(as);
-    map_statement(as, section, start);
-}
-
-static inline void read_statement(Assembler *as, const char *start) {
+static inline void read_statement(Assembler *as, const char *start, LineKey key) {
     Span word = {start, 0};
     as->statement = as->at = start;
     if (char_is(*start, CHAR_NAME_START)) {
@@ -124,12 +119,10 @@ static inline void read_statement(Assembler *as, const char *start) {
         const Name *name = dotted || as->macro_shapes[shape_of(word)] ? known_word(as, word) : NULL;
         if (name && name->macro && !as->macros_off && name->role != ROLE_CONDITIONAL)
             call_macro(as, name->macro);
-        else if (as->maps_source)
-            run_mapped(as, dotted, word, name);
         else if (dotted)
             run_directive(as, word, name);
         else
-            assemble_instruction(as);
+            assemble_instruction(as, word.text == start ? word.size : 0, key);
     }
 }
 
@@ -137,10 +130,13 @@ static inline void read_statement(Assembler *as, const char *start) {
 static APART void read_until_failure(Assembler *as) {
     for (;;) {
         const char *start = start_of_statement(as->at + (*as->at == '\n'));
-        if (*start)
-            read_statement(as, start);
-        else if (!next_text(as))
-            return;
+        LineKey key = {0};
+        if (!*start) {
+            if (!next_text(as))
+                return;
+        } else if (*start == '.' || !repeat_instruction(as, start, &key)) {
+            read_statement(as, start, key);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "asm/directives.h"
 #include "asm/names.h"
+#include "asm/recent_lines.h"
 
 Symbol *new_symbol(Assembler *as, Name *name) {
     Symbol *symbol = keep(as, sizeof(Symbol));
@@ -39,9 +40,15 @@ static _Noreturn void refuse_redefinition(Assembler *as, const Symbol *symbol, c
             symbol->type == STT_SECTION ? "a section" : kinds[symbol->kind]);
 }
 
-void define_label(Assembler *as, Symbol *symbol, const char *at) {
-    if (symbol->kind != SYMBOL_UNDEFINED && !symbol->redefinable)
+static void allow_definition(Assembler *as, const Symbol *symbol, const char *at) {
+    if (symbol->redefinable)
+        forget_lines_with_symbols(as->recent_lines);
+    else if (symbol->kind != SYMBOL_UNDEFINED)
         refuse_redefinition(as, symbol, at);
+}
+
+void define_label(Assembler *as, Symbol *symbol, const char *at) {
+    allow_definition(as, symbol, at);
     as->epoch += symbol->referenced;
     symbol->kind = SYMBOL_LABEL;
     symbol->redefinable = false;
@@ -127,13 +134,10 @@ static Symbol *renew_symbol(Assembler *as, Symbol *old) {
 }
 
 Symbol *assign_symbol(Assembler *as, Name *name, Value value, const char *at) {
-    Symbol *symbol = name->symbol;
-    if (!symbol)
-        symbol = name->symbol = new_symbol(as, name);
-    else if (symbol->redefinable)
+    Symbol *symbol = symbol_of(as, name);
+    allow_definition(as, symbol, at);
+    if (symbol->redefinable)
         symbol = renew_symbol(as, symbol);
-    else if (symbol->kind != SYMBOL_UNDEFINED)
-        refuse_redefinition(as, symbol, at);
     as->epoch += symbol->referenced;
     symbol->kind = SYMBOL_VARIABLE;
     symbol->value = value;
@@ -170,8 +174,8 @@ void declare_common(Assembler *as, Symbol *symbol, uint64_t size, uint32_t align
                     const char *at) {
     bool same = symbol->kind == SYMBOL_COMMON && symbol->common.size == size && symbol->common.alignment == alignment &&
                 symbol->common.section_index == section_index;
-    if (symbol->kind != SYMBOL_UNDEFINED && !symbol->redefinable && !same)
-        refuse_redefinition(as, symbol, at);
+    if (!same)
+        allow_definition(as, symbol, at);
     symbol->kind = SYMBOL_COMMON;
     symbol->redefinable = false;
     symbol->common.size = size;

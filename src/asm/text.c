@@ -94,8 +94,7 @@ void list_instruction(Job *job, Buffer *text, const gfxmc_target *target, const 
     text->count += (size_t)(out - start);
 }
 
-void print_instruction(Assembler *as, const gfxmc_instruction *instruction, bool relative) {
-    const Fixup *fixup = as->parser.fixup.kind == FIXUP_NONE ? NULL : &as->parser.fixup;
+void print_instruction(Assembler *as, const gfxmc_instruction *instruction, const Fixup *fixup, bool relative) {
     list_instruction(as->job, &as->text, &as->target, instruction, fixup,
                      as->options->show_encoding ? LIST_ENCODED : LIST_EXACT);
     if (fixup && as->options->show_encoding) {

@@ -2,6 +2,7 @@
 #ifndef GFXMC_ASM_TYPES_H
 #define GFXMC_ASM_TYPES_H
 
+#include "core/hints.h"
 #include "support/array.h"
 
 typedef struct Assembler Assembler;
@@ -10,9 +11,6 @@ typedef struct Macro Macro;
 typedef struct Origin Origin;
 typedef struct Section Section;
 typedef struct Symbol Symbol;
-
-/* Keeps a function out of its caller, whose other paths then need fewer registers saved. */
-#define APART __attribute__((noinline))
 
 typedef struct Span {
     const char *text;

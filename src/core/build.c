@@ -33,7 +33,7 @@ gfxmc_opcode gfxmc_find_opcode(const char *mnemonic) {
 }
 
 static bool add_modifier(Builder *builder, Operands *half, const gfxmc_operand *operand, Token token) {
-    char padded[LONGEST_WORD] = {0};
+    char padded[PLACE_SIZE + NAME_BLOCK] = {0};
     size_t size = operand->name ? strlen(operand->name) : 0;
     const Word *word = size - 1 < PLACE_SIZE ? find_word(memcpy(padded, operand->name, size), size) : NULL;
     if (!word || !word->keyword || isa_keywords[word->keyword].slot != word->keyword)
@@ -100,6 +100,7 @@ static bool add_operand(Builder *builder, Operands *half, size_t index) {
     token.marks = operand->flags & MARKS;
     if (!fill_token(builder, operand, &token))
         return false;
+    tick_token(&token);
     half->has_agprs |= token.class == CLASS_AGPR;
     if (half->positional_count && is_address(operand) && is_address(operand - 1))
         return extend_list(builder, half, token);

@@ -3,6 +3,7 @@
 #define GFXMC_CORE_ISA_H
 
 #include "core/bits.h"
+#include "core/plain.h"
 #include "core/target.h"
 
 /* ---- Operand codes ---- */
@@ -69,12 +70,11 @@ typedef struct NamedRegister {
 
 /* One of the commonest operands, as it is usually written. */
 typedef struct Spelling {
-    Text name;
+    char name[sizeof "v[100:101]" - 1];
+    int16_t value;  /* of an integer; or one past the last register */
+    uint32_t ticks; /* from here on, as in a Token */
     uint16_t code, class;
-    uint16_t end; /* one past its last register, in a numbered file */
-    bool is_register;
-    uint8_t count, marks;
-    int8_t value;
+    uint8_t count, marks, kind, file;
 } Spelling;
 
 /* How the value of a modifier is written. */
@@ -198,8 +198,8 @@ enum { MARK_NEG, MARK_ABS, MARK_SEXT, MARK_HALF, MARK_ACC, MARK_SCALAR, MARK_PLU
 
 typedef struct Operand {
     uint32_t mask, flags;
+    uint32_t ticks;         /* see core/plain.h */
     uint16_t base, classes; /* the code is base + (field << shift) */
-    uint16_t plain_classes; /* those of `classes` for which it has nothing but a field */
     uint16_t fallback;      /* a modifier's default; the heeded bits of a count; the fewest addresses in a list */
     uint8_t kind, word, at, shift;
     uint8_t count, count_rule; /* registers; elements that a list of bits shows; the most addresses in a list */

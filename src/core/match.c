@@ -367,29 +367,6 @@ static bool place_late(Draft *draft, const View *view, unsigned index, const Ope
 
 /* ---- The whole form ---- */
 
-static bool is_left_out(const Operand *operand, bool skips_optional) {
-    return operand->flags & (skips_optional ? OPTION_UNWRITTEN | OPTION_OPTIONAL : OPTION_UNWRITTEN);
-}
-
-static bool skips_optional(const Layout *layout, const Operands *operands) {
-    return operands->positional_count != layout->written_count;
-}
-
-/* Most operands are a register or a small integer that needs no more than its code in its field. This places those
- * with one branch, and leaves all others, right or wrong, to place_operand. */
-ALWAYS_INLINE bool place_plainly(Draft *draft, const Operand *operand, const Token *token, unsigned mask_size) {
-    unsigned field = ((unsigned)token->code - operand->base) >> operand->shift;
-    unsigned count = operand->count_rule == COUNT_MASK ? mask_size : operand->count;
-    bool is_inline = token->class == CLASS_INLINE;
-    bool fits = ((token->class & operand->plain_classes) != 0) & ((token->count == count) | is_inline) &
-                (field <= operand->mask);
-    if (!(fits & !token->marks & !(token->code & (token->count > 1))))
-        return false;
-    draft->instruction->words[operand->word] |= field << operand->at;
-    draft->scalar_count += (token->code < CODE_VGPR) & !is_inline & operand->flags & OPTION_READ;
-    return true;
-}
-
 static bool is_placed_late(const Operand *operand) {
     return operand->kind == OPERAND_ADDRESS || operand->kind == OPERAND_EXPORT ||
            (operand->count_rule && operand->count_rule != COUNT_MASK);
@@ -403,7 +380,22 @@ static bool place_operand(Draft *draft, const Layout *layout, const Operand *ope
     return is_placed_late(operand) || place_immediate(draft, operand, token);
 }
 
-static bool place_rest(Draft *draft, const Form *form, const Operands *operands, unsigned late) {
+bool place_rest(Draft *draft, const Form *form, const Operands *operands, unsigned unplaced, unsigned left_out) {
+    const Layout *layout = &isa_layouts[form->layout];
+    const uint16_t *list = operand_list_of(form);
+    unsigned late = 0;
+    draft->pinned = bits_or(draft->pinned, isa_patterns[layout->fixed]);
+    for (; unplaced; unplaced &= unplaced - 1) {
+        unsigned index = (unsigned)__builtin_ctz(unplaced), position = index;
+        for (unsigned before = left_out & ((1U << index) - 1); before; before &= before - 1)
+            position--;
+        const Operand *operand = &isa_operands[list[index]];
+        if (!place_operand(draft, layout, operand, &operands->positional[position]))
+            return false;
+        late |= (unsigned)is_placed_late(operand) << index;
+    }
+    if (!(operands->modifier_count | (layout->flags & LAYOUT_INSISTS) | late))
+        return true;
     View view = view_as(draft->target, draft->instruction, form);
     if (!place_modifiers(draft, &view, operands))
         return false;
@@ -415,37 +407,10 @@ static bool place_rest(Draft *draft, const Form *form, const Operands *operands,
     return true;
 }
 
-bool fit_form(Draft *draft, const Form *form, const Operands *operands) {
-    const Layout *layout = &isa_layouts[form->layout];
-    bool skips = skips_optional(layout, operands);
-    if (UNLIKELY(skips) && operands->positional_count + layout->optional_count != layout->written_count) {
-        bool is_surplus = operands->positional_count > layout->written_count;
-        const Token *place = is_surplus ? &operands->positional[layout->written_count] : &(Token){.at = operands->end};
-        return refuse(draft, PROBLEM_OPERAND_COUNT, NULL, place);
-    }
-    Bits bits = bits_or(bits_in(draft->instruction->words), blank_bits(form));
-    memcpy(draft->instruction->words, &bits, sizeof bits);
-    draft->pinned = bits_or(draft->pinned, isa_patterns[layout->fixed]);
-
-    const uint16_t *list = operand_list_of(form);
-    const Token *token = operands->positional;
-    unsigned late = 0, mask_size = draft->target->wave_size / 32U;
-    bool has_agprs = operands->has_agprs; /* then every vector register has a say in the bit that chooses the file */
-    for (unsigned i = 0, count = layout->positional_count; i < count; i++) {
-        const Operand *operand = &isa_operands[list[i]];
-        if (UNLIKELY(is_left_out(operand, skips))) {
-            draft->scalar_count += operand->flags & OPTION_READ;
-            continue;
-        }
-        if (UNLIKELY(has_agprs) || !place_plainly(draft, operand, token, mask_size)) {
-            if (!place_operand(draft, layout, operand, token))
-                return false;
-            late |= (unsigned)is_placed_late(operand) << i;
-        }
-        token++;
-    }
-    return LIKELY(!(operands->modifier_count | (layout->flags & LAYOUT_INSISTS) | late)) ||
-           place_rest(draft, form, operands, late);
+bool refuse_count(Draft *draft, const Layout *layout, const Operands *operands) {
+    bool is_surplus = operands->positional_count > layout->written_count;
+    const Token *place = is_surplus ? &operands->positional[layout->written_count] : &(Token){.at = operands->end};
+    return refuse(draft, PROBLEM_OPERAND_COUNT, NULL, place);
 }
 
 const Token *token_for(const Form *form, const Operands *operands, const Operand *operand) {

@@ -12,28 +12,25 @@ static inline size_t text_size(Text text) {
 
 enum { LONGEST_WORD = 48 };
 
-/* Here and below, `size` is from 1 to LONGEST_WORD, and that many bytes can be read. */
+/* Here and below, the word is padded. */
 static inline bool word_is(const char *word, size_t size, Text name) {
-    uint64_t same = 0;
-    for (size_t at = 0; at < LONGEST_WORD; at += sizeof(Vector))
-        same |= match_bits(vector_at(word + at) == vector_at(isa_text + name + at)) << at;
-    return (size == text_size(name)) & ((size_t)__builtin_ctzll(~same) >= size);
+    return size == text_size(name) && same_name(word, isa_text + name, size);
 }
 
 static inline unsigned find_slot(uint64_t hash, const uint16_t *seeds, unsigned seed_count, unsigned slot_count) {
     return name_slot(hash, seeds[name_bucket(hash, seed_count)], slot_count);
 }
 
-/* The only place in a perfect hash table where the word can be. */
-#define FIND_SLOT(word, size, seeds, TABLE) find_slot(hash_name(word, size), seeds, TABLE##_SEEDS, TABLE##_SLOTS)
+/* The only place in a perfect hash table where a word with this hash can be. */
+#define FIND_SLOT(hash, seeds, TABLE) find_slot(hash, seeds, TABLE##_SEEDS, TABLE##_SLOTS)
 
 static inline const Mnemonic *find_mnemonic(const char *word, size_t size) {
-    const Mnemonic *found = &isa_mnemonics[FIND_SLOT(word, size, isa_mnemonic_seeds, MNEMONIC)];
+    const Mnemonic *found = &isa_mnemonics[FIND_SLOT(hash_name(word, size), isa_mnemonic_seeds, MNEMONIC)];
     return word_is(word, size, found->name) ? found : NULL;
 }
 
 static inline const Word *find_word(const char *word, size_t size) {
-    const Word *found = &isa_words[FIND_SLOT(word, size, isa_word_seeds, WORD)];
+    const Word *found = &isa_words[FIND_SLOT(hash_name(word, size), isa_word_seeds, WORD)];
     return word_is(word, size, found->name) ? found : NULL;
 }
 

@@ -24,24 +24,24 @@ ALWAYS_INLINE Suffix take_suffix(const char *word, size_t *size) {
 }
 
 ALWAYS_INLINE const Mnemonic *find_suffixed(const char *word, size_t size, Suffix *suffix) {
-    if (UNLIKELY(size - 1 >= LONGEST_WORD))
-        return NULL;
     *suffix = take_suffix(word, &size);
     return find_mnemonic(word, size);
 }
 
 const Mnemonic *look_up_mnemonic(const char *word, size_t size, Suffix *suffix) {
-    char lower[LONGEST_WORD] = {0};
-    for (size_t i = 0; i < size && i < LONGEST_WORD; i++)
+    char lower[LONGEST_WORD + NAME_BLOCK] = {0};
+    if (size - 1 >= LONGEST_WORD)
+        return NULL;
+    for (size_t i = 0; i < size; i++)
         lower[i] = (char)(word[i] >= 'A' && word[i] <= 'Z' ? word[i] | 32 : word[i]);
     return find_suffixed(lower, size, suffix);
 }
 
-ALWAYS_INLINE bool read_half(Parser *parser, Operands *operands) {
+ALWAYS_INLINE bool read_half(Parser *parser, size_t mnemonic_size, Operands *operands) {
     const char *at = operands->mnemonic_at = parser->at;
-    parser->at = skip_name(at);
-    const Mnemonic *mnemonic = find_suffixed(at, (size_t)(parser->at - at), &operands->suffix);
-    if (UNLIKELY(!mnemonic) && !(mnemonic = look_up_mnemonic(at, (size_t)(parser->at - at), &operands->suffix)))
+    parser->at += mnemonic_size;
+    const Mnemonic *mnemonic = LIKELY(mnemonic_size) ? find_suffixed(at, mnemonic_size, &operands->suffix) : NULL;
+    if (UNLIKELY(!mnemonic) && !(mnemonic = look_up_mnemonic(at, mnemonic_size, &operands->suffix)))
         return fail_with(parser, (Problem){.kind = PROBLEM_UNKNOWN_MNEMONIC, .at = at, .mnemonic = at});
     operands->candidates = candidates_of(mnemonic, generation_of(parser->target));
     if (UNLIKELY(!*operands->candidates))
@@ -154,8 +154,7 @@ static bool has_available_form(const gfxmc_target *target, const Operands *opera
 }
 
 /* No form fits. Tries them all again, those that the target lacks too, to find the most telling reason. */
-static __attribute__((noinline)) bool explain_failure(Parser *parser, Draft *draft, const Operands *halves,
-                                                      unsigned count) {
+static APART bool explain_failure(Parser *parser, Draft *draft, const Operands *halves, unsigned count) {
     Attempt *attempt = &(Attempt){.halves = halves, .count = count};
     const Operands *first = attempt->halves;
     uint64_t best = 0;
@@ -232,19 +231,29 @@ bool choose_form(Parser *parser, const Operands *halves, unsigned count, gfxmc_i
     return count == 1 ? choose_among_forms(parser, halves, 1, out) : choose_among_forms(parser, halves, 2, out);
 }
 
-bool parse_instruction(Parser *parser, gfxmc_instruction *out) {
-    Operands halves[2];
-    unsigned count = 1;
-    if (!read_half(parser, &halves[0]))
+static size_t size_of_name(const char *at) {
+    return (size_t)(skip_name(at) - at);
+}
+
+static APART bool parse_second_half(Parser *parser, Operands halves[2], gfxmc_instruction *out) {
+    parser->at = skip_blanks(parser->at + 2);
+    if (!read_half(parser, size_of_name(parser->at), &halves[1]))
         return false;
-    if (UNLIKELY(*parser->at == ':')) {
-        parser->at = skip_blanks(parser->at + 2);
-        if (!read_half(parser, &halves[count++]))
-            return false;
-        if (*parser->at == ':')
-            return fail_at(parser, parser->at, "a dual instruction has only two halves");
-    }
-    return choose_form(parser, halves, count, out);
+    if (*parser->at == ':')
+        return fail_at(parser, parser->at, "a dual instruction has only two halves");
+    return choose_form(parser, halves, 2, out);
+}
+
+bool parse_after_mnemonic(Parser *parser, size_t mnemonic_size, gfxmc_instruction *out) {
+    Operands halves[2];
+    if (!read_half(parser, mnemonic_size, halves))
+        return false;
+    return UNLIKELY(*parser->at == ':') ? parse_second_half(parser, halves, out)
+                                        : choose_among_forms(parser, halves, 1, out);
+}
+
+bool parse_instruction(Parser *parser, gfxmc_instruction *out) {
+    return parse_after_mnemonic(parser, size_of_name(parser->at), out);
 }
 
 bool gfxmc_parse(const gfxmc_target *target, const char *text, gfxmc_instruction *out, gfxmc_error *error) {

@@ -30,6 +30,9 @@ typedef struct Fixup {
     const char *text, *text_end; /* the expression in the source */
 } Fixup;
 
+/* Takes what an operand that is no numbered register leaves in `register_ends`, which spares a branch. */
+enum { NO_FILE = 3 };
+
 typedef struct Parser {
     const gfxmc_target *target;
     ExpressionReader *read_expression; /* or NULL, for plain numbers only */
@@ -37,11 +40,14 @@ typedef struct Parser {
 
     const char *at; /* in: the mnemonic. Out, on success: the end of the statement */
     Fixup fixup;
-    uint16_t register_ends[3]; /* one past the highest s, v and a register named so far, by gfxmc_operand_kind */
-    Problem problem;           /* why parsing failed; after a success, a warning or PROBLEM_NONE */
+    uint16_t register_ends[NO_FILE + 1]; /* one past the highest s, v and a register so far, by gfxmc_operand_kind */
+    Problem problem;                     /* why parsing failed; after a success, a warning or PROBLEM_NONE */
 } Parser;
 
 bool parse_instruction(Parser *parser, gfxmc_instruction *out);
+
+/* The same for a caller that has found the mnemonic's end already. */
+bool parse_after_mnemonic(Parser *parser, size_t mnemonic_size, gfxmc_instruction *out);
 
 /* The names for the parts of s_version's operand, which are symbols too; NULL past the last. */
 const char *version_symbol_at(unsigned index, unsigned *value);

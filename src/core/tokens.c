@@ -186,63 +186,78 @@ static bool operand_may_follow(const Operands *operands) {
            (operands->modifier_count == 1 && isa_keywords[operands->modifiers->keyword].slot == KEYWORD_FORMAT);
 }
 
+/* Reads anything at all, and gives the place after it and its blanks; or NULL after a failure. */
+static APART const char *read_uncommon(Parser *parser, Operands *operands, const char *at) {
+    bool after_comma = at[-1] == ',';
+    if (at_operands_end(at = skip_blanks(at)))
+        return at;
+    Token *token = &operands->positional[operands->positional_count];
+    *token = (Token){.at = parser->at = at};
+    Read read = read_operand(parser, operands, &isa_forms[*operands->candidates], after_comma, token);
+    if (read == READ_POSITIONAL) {
+        if (!operand_may_follow(operands))
+            read = positional_if(fail_with(parser, (Problem){.kind = PROBLEM_UNKNOWN_MODIFIER, .at = token->at}));
+        token->end = parser->at;
+        tick_token(token);
+        operands->has_agprs |= token->class == CLASS_AGPR;
+        operands->positional_count++;
+    }
+    return read == READ_FAILED ? NULL : skip_blanks(parser->at);
+}
+
 /* Most of any program is v12, s[4:7], vcc, 0 and the like, in an order that no branch predictor can learn. One look-up
- * reads any of them. It returns the operand's end, or NULL for anything else, right or wrong. */
-ALWAYS_INLINE const char *read_common_operand(Parser *parser, const char *at, unsigned other_meanings, Token *token) {
-    Vector text = vector_at(at);
-    size_t size = (size_t)__builtin_ctzll(match_bits((text == ',') | (text <= ' ')) | 1 << sizeof text);
-    if (size - 1 >= sizeof "v[100:101]" - 1)
-        return NULL;
-    const Spelling *known = &isa_spellings[FIND_SLOT(at, size, isa_spelling_seeds, SPELLING)];
-    size_t same = (size_t)__builtin_ctzll(~match_bits(text == vector_at(isa_text + known->name)));
-    other_meanings |= at[size] == ',' || at[size] == '\n' ? 0 : CLASS_INLINE; /* an operator may follow */
-    if ((same < size) | (text_size(known->name) != size) | (known->class & other_meanings))
-        return NULL;
-    *token = (Token){.at = at,
-                     .end = at + size,
-                     .value = known->value,
-                     .code = known->code,
-                     .class = known->class,
-                     .kind = known->is_register * TOKEN_REGISTER,
-                     .count = known->count,
-                     .marks = known->marks};
-    note_register_end(parser, known->code / CODE_VGPR, known->end);
-    return at + size;
+ * finds any of them. */
+ALWAYS_INLINE const Spelling *find_spelling(const char *at, const char **end) {
+    size_t size = first_match(match_bits((Matches)vector_at(at) <= ',') | 1 << sizeof(Vector));
+    ShortName name = short_name(at, size);
+    const Spelling *known = &isa_spellings[FIND_SLOT(hash_short_name(name), isa_spelling_seeds, SPELLING)];
+    uint16_t tail;
+    memcpy(&tail, known->name + sizeof name.head, sizeof tail);
+    *end = at + size;
+    return name.head == eight_bytes(known->name) && name.tail == tail ? known : NULL;
+}
+
+ALWAYS_INLINE void take_spelling(Parser *parser, const Spelling *known, const char *at, Token *token) {
+    enum { SHARED = sizeof *known - offsetof(Spelling, ticks) };
+    _Static_assert(offsetof(Token, ticks) + SHARED == offsetof(Token, spelling), "a spelling ends as a token goes on");
+    note_register_end(parser, known->file, (uint16_t)known->value);
+    token->at = at;
+    token->value = known->value;
+    memcpy((char *)token + offsetof(Token, ticks), (const char *)known + offsetof(Spelling, ticks), SHARED);
+    token->spelling = 0;
+    token->is_bits = false;
+}
+
+/* Whether a spelling that no comma follows is the whole operand, and not the start of a name or an expression. */
+ALWAYS_INLINE bool is_whole(const Spelling *known, const char *end) {
+    return LIKELY(*end == '\n') || (char_is(*end, CHAR_BLANK | CHAR_END) &&
+                                    (known->class != CLASS_INLINE || !char_is(*skip_blanks(end), CHAR_OPERATOR)));
 }
 
 bool read_operands(Parser *parser, Operands *operands) {
-    const Form *form = &isa_forms[*operands->candidates];
-    unsigned other_meanings = isa_layouts[form->layout].other_meanings, count = 0;
+    unsigned other_meanings = isa_layouts[isa_forms[*operands->candidates].layout].other_meanings, count = 0;
     const char *at = parser->at;
     operands->modifier_count = 0;
     operands->has_agprs = operands->unchecked = operands->flips = false;
-    for (bool after_comma = false; *at != '\n'; after_comma = *at == ',', at += after_comma) {
-        Token *token = &operands->positional[count];
-        const char *end = read_common_operand(parser, at += *at == ' ', other_meanings, token);
-        if (!end) {
-            parser->at = at = skip_blanks(at);
-            if (at_operands_end(at))
-                break;
-            *token = (Token){.at = at};
+    for (Token *token = operands->positional; count < MAX_POSITIONAL;) {
+        const char *start = at + (*at == ' '), *end;
+        const Spelling *known = find_spelling(start, &end);
+        if (LIKELY(known && !(known->class & other_meanings)) && (*end == ',' || is_whole(known, end))) {
+            take_spelling(parser, known, start, token++);
+            count++;
+        } else {
             operands->positional_count = count;
-            Read read = read_operand(parser, operands, form, after_comma, token);
-            if (read == READ_FAILED)
+            if (!(end = read_uncommon(parser, operands, at)))
                 return false;
-            token->end = parser->at;
-            end = skip_blanks(parser->at);
-            operands->has_agprs |= token->class == CLASS_AGPR;
-            if (read == READ_MODIFIER) {
-                at = end;
-                continue;
-            }
+            token = operands->positional + (count = operands->positional_count);
+            other_meanings |= operands->modifier_count ? UINT16_MAX : 0;
         }
-        if (UNLIKELY(!operand_may_follow(operands)))
-            return fail_with(parser, (Problem){.kind = PROBLEM_UNKNOWN_MODIFIER, .at = at});
-        if (UNLIKELY(++count == MAX_POSITIONAL))
-            return fail_at(parser, at, "too many operands");
-        at = UNLIKELY(*end > '\n' && *end != ',') || *end == '\t' ? skip_blanks(end) : end;
+        if (*end != ',' && (*end == '\n' || at_operands_end(end = skip_blanks(end))) && count < MAX_POSITIONAL) {
+            operands->positional_count = count;
+            operands->end = parser->at = end;
+            return true;
+        }
+        at = end + (*end == ',');
     }
-    operands->positional_count = count;
-    operands->end = parser->at = at;
-    return true;
+    return fail_at(parser, operands->positional[count - 1].at, "too many operands");
 }

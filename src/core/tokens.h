@@ -19,16 +19,26 @@ typedef enum TokenKind {
 
 typedef struct Token {
     const char *at, *end;
-    int64_t value; /* a number's bits */
-    uint32_t symbolic;
+    int64_t value;        /* a number's bits */
+    uint32_t ticks;       /* see core/plain.h */
     uint16_t code, class; /* of a register, or of a small integer, which is the same inline constant for every type */
+    uint8_t count;        /* registers; 0 for `off`, and for null and others that serve for any number */
+    uint8_t marks;        /* GFXMC_NEG and the like */
     uint8_t kind;
-    uint8_t count;    /* registers; 0 for `off`, and for null and others that serve for any number */
-    uint8_t marks;    /* GFXMC_NEG and the like */
+    uint8_t unused;   /* where a Spelling has its file */
     uint8_t spelling; /* SPELT_LIT or SPELT_LIT64 */
     uint8_t keyword;
     bool is_bits; /* it was not written: `value` is a modifier's field, or a constant in the operand's own type */
+    uint32_t symbolic;
 } Token;
+
+/* Once the token is complete. */
+static inline void tick_token(Token *token) {
+    if (token->kind == TOKEN_REGISTER)
+        token->ticks = REGISTER_TICKS(token->class, token->code, token->count, token->marks);
+    else if (token->class == CLASS_INLINE && !token->marks)
+        token->ticks = INLINE_TICKS;
+}
 
 typedef struct Operands {
     const char *mnemonic_at, *end;

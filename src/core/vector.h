@@ -2,9 +2,12 @@
 #ifndef GFXMC_CORE_VECTOR_H
 #define GFXMC_CORE_VECTOR_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+
+#include "core/hints.h"
 
 typedef uint8_t Vector __attribute__((vector_size(16)));
 typedef signed char Matches __attribute__((vector_size(16)));
@@ -13,6 +16,23 @@ static inline Vector vector_at(const char *at) {
     Vector vector;
     memcpy(&vector, at, sizeof vector);
     return vector;
+}
+
+static inline uint64_t eight_bytes(const char *at) {
+    uint64_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+/* 64 bytes, of which the first `size` are ones. */
+static inline const char *mask_for_text(size_t size) {
+    static const int64_t ones_then_zeros[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    return (const char *)ones_then_zeros + 64 - size;
+}
+
+/* The vector at `index` of a text of at most 64 bytes, with zeros past the text's end. */
+static inline Vector part_of_text(const char *text, size_t size, size_t index) {
+    return vector_at(text + index * sizeof(Vector)) & vector_at(mask_for_text(size) + index * sizeof(Vector));
 }
 
 /* One bit for each byte. */
@@ -27,6 +47,15 @@ static inline uint64_t match_bits(Matches matches) {
         halves[i] = (halves[i] & 0x8040201008040201) * 0x0101010101010101 >> 56;
     return halves[0] | halves[1] << 8;
 #endif
+}
+
+/* `bits` is not 0. */
+static inline size_t first_match(uint64_t bits) {
+    return (unsigned)__builtin_ctzll(bits);
+}
+
+static inline bool is_zero(Vector vector) {
+    return match_bits(vector == 0) == 0xffff;
 }
 
 /* The low eight bytes of each, in turn. */
@@ -52,7 +81,7 @@ static inline Matches in_range(Vector c, uint8_t first, uint8_t last) {
             passed |= match_bits(test) << sizeof(Vector) * i; \
         }                                                     \
         if (passed != UINT64_MAX >> (64 - 16 * (vectors))) {  \
-            (at) += __builtin_ctzll(~passed);                 \
+            (at) += first_match(~passed);                     \
             break;                                            \
         }                                                     \
     }

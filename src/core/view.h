@@ -4,11 +4,8 @@
 
 #include <string.h>
 
+#include "core/hints.h"
 #include "core/isa.h"
-
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* gfxmc_instruction.spelling. An image has neither literal nor mask, and keeps its address's size in their bits. */
 enum {

@@ -36,15 +36,24 @@ static void place_bucket(Builder *builder, unsigned bucket, int size, unsigned *
             fail(NULL, "no perfect hash for '%s'", builder->entries->items[members[0]].name);
 }
 
-void emit_perfect_hash(const char *type, const char *name, const HashEntries *entries) {
+static const char *name_in(const char *name, bool entry) {
+    return entry ? format("\"%s\"", name) : format("%u", intern_text(name));
+}
+
+static void emit_table(const char *type, const char *name, const HashEntries *entries, bool has_short_names) {
     enum { LARGEST_BUCKET = 16 };
     unsigned count = (unsigned)entries->count;
     Builder builder = {.entries = entries, .slot_count = count + count / 32 + 1, .seed_count = count / 3 + 1};
+    if (has_short_names) { /* a power of two spares two multiplications */
+        builder.slot_count = 2U << (31 - __builtin_clz(builder.slot_count));
+        builder.seed_count = builder.slot_count / 4;
+    }
     builder.hashes = allocate(count * sizeof(uint64_t));
     builder.owners = allocate(builder.slot_count * sizeof(int));
     for (unsigned i = 0; i < count; i++) {
         size_t size = strlen(entries->items[i].name);
-        builder.hashes[i] = hash_name(memcpy(allocate(size + 8), entries->items[i].name, size), size);
+        const char *padded = memcpy(allocate(size + NAME_BLOCK), entries->items[i].name, size);
+        builder.hashes[i] = has_short_names ? hash_short_name(short_name(padded, size)) : hash_name(padded, size);
     }
     unsigned *seeds = allocate(builder.seed_count * sizeof *seeds), placed = 0;
     for (int size = LARGEST_BUCKET; size; size--)
@@ -61,11 +70,19 @@ void emit_perfect_hash(const char *type, const char *name, const HashEntries *en
         const HashEntry *entry = builder.owners[slot] ? &entries->items[builder.owners[slot] - 1] : NULL;
         placed += entry != NULL;
         if (entry)
-            emit("{%u,%s},\n", intern_text(entry->name), entry->rest);
+            emit("{%s,%s},\n", name_in(entry->name, has_short_names), entry->rest);
         else
-            emit("{.name=%u},\n", intern_text(""));
+            emit("{.name=%s},\n", name_in(" ", has_short_names));
     }
     emit("};\n");
     if (placed != count)
         fail(NULL, "more than %d %ss share a hash", LARGEST_BUCKET, name);
+}
+
+void emit_perfect_hash(const char *type, const char *name, const HashEntries *entries) {
+    emit_table(type, name, entries, false);
+}
+
+void emit_short_name_hash(const char *type, const char *name, const HashEntries *entries) {
+    emit_table(type, name, entries, true);
 }

@@ -13,4 +13,7 @@ typedef LIST(HashEntry) HashEntries;
 /* Emits `Type isa_NAMEs[NAME_SLOTS]` and `isa_NAME_seeds[NAME_SEEDS]`, as core/name_hash.h reads them. */
 void emit_perfect_hash(const char *type, const char *name, const HashEntries *entries);
 
+/* The same for hash_short_name. Each entry holds the characters of its name, and not a Text. */
+void emit_short_name_hash(const char *type, const char *name, const HashEntries *entries);
+
 #endif

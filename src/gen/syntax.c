@@ -149,7 +149,7 @@ static const char *describe_more(Run *run, const char *fields) {
 }
 
 /* Options that only set something in the core's Operand, which the C compiler then checks. */
-static const char *describe_options(Run *run, const char **flags) {
+static const char *describe_options(Run *run, int register_count, const char **flags) {
     const char *text = "", *classes = "0";
     EACH_ITEM (const Option, each, run->step->clause.options) {
         const char *key = each->key, *value = each->value;
@@ -174,8 +174,10 @@ static const char *describe_options(Run *run, const char **flags) {
         option(run, "halves") || option(run, "low128") || option(run, "odd-one-out") || option(run, "even")
             ? "CLASS_VGPR"
             : "0";
-    return format("%s.classes=%s,.plain_classes=%s&~(CLASS_AGPR|CLASS_OFF|%s|%s),", text, classes,
-                  has_details ? "0" : classes, unplain, option(run, "no-inline") ? "CLASS_INLINE" : "0");
+    const char *plain = format("%s&~(CLASS_AGPR|CLASS_OFF|%s|%s)", has_details ? "0" : classes, unplain,
+                               option(run, "no-inline") ? "CLASS_INLINE" : "0");
+    return format("%s.classes=%s,.ticks=OPERAND_TICKS(%s,%d,%d,%d),", text, classes, plain, register_count,
+                  count && same(count, "mask"), option(run, "acc") != NULL);
 }
 
 static int64_t number_option(const Run *run, const char *key, int64_t otherwise) {
@@ -184,12 +186,18 @@ static int64_t number_option(const Run *run, const char *key, int64_t otherwise)
 }
 
 /* How many registers the operand takes: its type's count, a number, or a rule that the core applies. */
-static const char *describe_count(const Run *run, const Role *role) {
+static bool counts_by_rule(const Run *run) {
     const char *count = option(run, "count");
-    bool by_rule = count && (*count < '0' || *count > '9');
-    return format(".count=%d,.count_rule=COUNT_%s,",
-                  (int)(count && !by_rule ? number_option(run, "count", 0) : role->count),
-                  by_rule               ? constant_name(count)
+    return count && (*count < '0' || *count > '9');
+}
+
+static int register_count(const Run *run, const Role *role) {
+    return counts_by_rule(run) ? role->count : (int)number_option(run, "count", role->count);
+}
+
+static const char *describe_count(const Run *run, const Role *role) {
+    return format(".count=%d,.count_rule=COUNT_%s,", register_count(run, role),
+                  counts_by_rule(run)   ? constant_name(option(run, "count"))
                   : option(run, "plus") ? "PLUS"
                                         : "FIXED");
 }
@@ -210,7 +218,8 @@ static void add_operand(Run *run, const Role *role) {
         fail(step->line, "too many operands, or an operand after a modifier");
     BitList bits = step_bits(run, step->field);
     const char *flags = "0", *kind = option(run, "kind"), *names = option(run, "names"), *like = option(run, "like");
-    const char *text = joined(describe_field(run, &bits, &flags), "", describe_options(run, &flags));
+    const char *text = joined(describe_field(run, &bits, &flags), "",
+                              describe_options(run, is_modifier ? 0 : register_count(run, role), &flags));
     const Role *typed = like ? find_role(run->scope, like) : role;
 
     int64_t fallback = number_option(run, "default", 0);

@@ -111,29 +111,42 @@ static void emit_codes(const Line *registers) {
     emit_pool(&pool);
 }
 
-static void add_spelling(HashEntries *entries, const char *text, const char *class, int code, const char *rest) {
-    *LIST_ADD(*entries) = (HashEntry){text, format("%d,CLASS_%s,%s", code, constant_name(class), rest)};
+typedef struct Spelling {
+    const char *text, *class;
+    int code, count;
+    const char *marks;
+} Spelling;
+
+static void add_register_spelling(HashEntries *entries, Spelling it) {
+    const char *class = format("CLASS_%s", constant_name(it.class));
+    const char *file = is_numbered_file(it.class) ? format("%d", it.code / 256) : "NO_FILE";
+    const char *ticks = format("REGISTER_TICKS(%s,%d,%d,%s)", class, it.code, it.count, it.marks);
+    *LIST_ADD(*entries) = (HashEntry){it.text, format("%d,%s,%d,%s,%d,%s,TOKEN_REGISTER,%s", it.code % 256 + it.count,
+                                                      ticks, it.code, class, it.count, it.marks, file)};
 }
 
 static void add_numbered_spellings(HashEntries *entries, const char *class, Range range, int first_code) {
+    bool is_vgpr = same(class, "vgpr");
     for (int first = 0; first < range.count; first++) {
         for (int count = 1; count <= 4 && first + count <= range.count; count++) {
             const char *text = count == 1 ? format("%s%d", range.stem, first)
                                           : format("%s[%d:%d]", range.stem, first, first + count - 1);
-            const char *rest = format("%d,true,%d", first + count, count);
-            if (same(class, "vgpr") || first % (count > 2 ? 4 : count) == 0)
-                add_spelling(entries, text, class, first_code + first, format("%s,0,0", rest));
-            for (int high = 0; high < 2 && count == 1 && same(class, "vgpr"); high++)
-                add_spelling(entries, joined(text, ".", high ? "h" : "l"), class, first_code + first,
-                             format("%s,GFXMC_%s_HALF,0", rest, high ? "HIGH" : "LOW"));
+            int code = first_code + first;
+            if (is_vgpr || first % (count > 2 ? 4 : count) == 0)
+                add_register_spelling(entries, (Spelling){text, class, code, count, "0"});
+            if (is_vgpr && count == 1) {
+                add_register_spelling(entries, (Spelling){joined(text, ".", "l"), class, code, 1, "GFXMC_LOW_HALF"});
+                add_register_spelling(entries, (Spelling){joined(text, ".", "h"), class, code, 1, "GFXMC_HIGH_HALF"});
+            }
         }
     }
 }
 
 /* The registers and small integers that mean the same on every processor, and `off`. */
 static void emit_spellings(const Line *registers) {
+    emit("#include \"core/tokens.h\"\n");
     HashEntries entries = {0};
-    add_spelling(&entries, "off", "off", 0, "0,true,0,0,0");
+    add_register_spelling(&entries, (Spelling){"off", "off", 0, 0, "0"});
     EACH_INDENTED (line, registers) {
         Range range = read_range(line, line->words[0]);
         const char *class = line->words[3];
@@ -143,13 +156,14 @@ static void emit_spellings(const Line *registers) {
         if (is_numbered_file(class))
             add_numbered_spellings(&entries, class, range, code);
         else if (lists("vcc,exec-lo", class))
-            add_spelling(&entries, range.stem, class, code, format("0,true,%s,0,0", line->words[2]));
+            add_register_spelling(&entries, (Spelling){range.stem, class, code, *line->words[2] - '0', "0"});
         for (int i = 0; same(class, "inline") && i < range.count; i++) {
             const char *text = code_text(line, range, i, 1);
-            add_spelling(&entries, text, class, code + i, format("0,false,0,0,%s", text));
+            const char *rest = format("%s,INLINE_TICKS,%d,CLASS_INLINE,0,0,TOKEN_INTEGER,NO_FILE", text, code + i);
+            *LIST_ADD(entries) = (HashEntry){text, rest};
         }
     }
-    emit_perfect_hash("Spelling", "spelling", &entries);
+    emit_short_name_hash("Spelling", "spelling", &entries);
 }
 
 /* The lines for one name are linked by `next`, and the parser takes the one for its generation. */
