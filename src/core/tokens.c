@@ -217,11 +217,12 @@ ALWAYS_INLINE const Spelling *find_spelling(const char *at, const char **end) {
     return name.head == eight_bytes(known->name) && name.tail == tail ? known : NULL;
 }
 
-ALWAYS_INLINE void take_spelling(Parser *parser, const Spelling *known, const char *at, Token *token) {
+ALWAYS_INLINE void take_spelling(Parser *parser, const Spelling *known, const char *at, const char *end, Token *token) {
     enum { SHARED = sizeof *known - offsetof(Spelling, ticks) };
     _Static_assert(offsetof(Token, ticks) + SHARED == offsetof(Token, spelling), "a spelling ends as a token goes on");
     note_register_end(parser, known->file, (uint16_t)known->value);
     token->at = at;
+    token->end = end;
     token->value = known->value;
     memcpy((char *)token + offsetof(Token, ticks), (const char *)known + offsetof(Spelling, ticks), SHARED);
     token->spelling = 0;
@@ -243,7 +244,7 @@ bool read_operands(Parser *parser, Operands *operands) {
         const char *start = at + (*at == ' '), *end;
         const Spelling *known = find_spelling(start, &end);
         if (LIKELY(known && !(known->class & other_meanings)) && (*end == ',' || is_whole(known, end))) {
-            take_spelling(parser, known, start, token++);
+            take_spelling(parser, known, start, end, token++);
             count++;
         } else {
             operands->positional_count = count;
