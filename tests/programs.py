@@ -166,7 +166,7 @@ REFUSED = [
     ('.include "absent.s"', 1, "cannot find the file 'absent.s'"),
     (".loc 1 1", 1, "no .file"),
     ('.file 1 "a" | .file 1 "b"', 2, "taken"),
-    ('.file 2 "a"', None, "number 1"),
+    ('.file 2 "a"', 1, "number 1"),
     (".cfi_offset 1,0", 1, "between .cfi_startproc"),
     (".cfi_startproc", 1, "no .cfi_endproc"),
 ]

@@ -7,6 +7,9 @@
 
 enum { IN_BYTES = 0, AS_POWER = 16 };
 
+/* No error comes of an alignment up to this, so it needs no place. */
+enum { USUAL_ALIGNMENT = 256 };
+
 /* Runs `item` on each operand of a list, which may be empty. */
 static inline void each_operand(Assembler *as, void (*item)(Assembler *, int), int argument) {
     if (!at_end(as))
@@ -225,7 +228,7 @@ static void align(Assembler *as, int form) {
         padding.pattern = 0;
     }
     padding.nops = !has_fill && section->flags & SHF_EXECINSTR;
-    if (padding.pattern_size > 1 || alignment > 1 << 16)
+    if (padding.pattern_size > 1 || alignment > USUAL_ALIGNMENT)
         padding.place = place_of(as, at);
     add_alignment(as, (uint64_t)alignment, padding);
 }

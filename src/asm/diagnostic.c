@@ -8,9 +8,39 @@
 
 enum { MESSAGE_ROOM = 2 * GFXMC_MAX_MESSAGE, CALLS_SHOWN = 20, COLUMN_MASK = (1 << COLUMN_BITS) - 1 };
 
-static Place place_in(Assembler *as, Frame *frame, const char *at);
+static bool begins_line(const char *at) {
+    return at[-1] == '\n' || (at[-1] == '\r' && at[0] != '\n');
+}
 
-static const Origin *origin_of(Assembler *as, Frame *frame) {
+/* Moves the frame's count of lines to the line of `at`. Places are mostly asked for in order. */
+static void count_lines(Frame *frame, const char *at) {
+    if (!frame->counted) {
+        frame->counted = frame->line_start = frame->text;
+        frame->line = 0;
+    }
+    while (at < frame->line_start) {
+        for (frame->line_start--; frame->line_start > frame->text && !begins_line(frame->line_start);)
+            frame->line_start--;
+        frame->counted = frame->line_start;
+        frame->line--;
+    }
+    while (frame->counted < at && (frame->counted = end_of_line(frame->counted)) < at)
+        if (begins_line(++frame->counted)) {
+            frame->line_start = frame->counted;
+            frame->line++;
+        }
+}
+
+/* The frame has its origin. */
+static Place place_in(Frame *frame, const char *at) {
+    if (frame->kind == FRAME_FILE)
+        return (Place){frame->origin, (size_t)(at - frame->text)};
+    count_lines(frame, at);
+    size_t column = (size_t)(at - frame->line_start);
+    return (Place){frame->origin, frame->line << COLUMN_BITS | (column < COLUMN_MASK ? column : 0)};
+}
+
+static const Origin *new_origin(Assembler *as, const Frame *frame) {
     Origin *origin = keep(as, sizeof(Origin));
     origin->kind = frame->kind;
     if (frame->kind == FRAME_FILE) {
@@ -20,38 +50,20 @@ static const Origin *origin_of(Assembler *as, Frame *frame) {
         origin->body = frame->macro->place;
     }
     if (frame->parent) {
-        origin->call = place_in(as, frame->parent, frame->call);
+        origin->call = place_in(frame->parent, frame->call);
         if (frame->kind == FRAME_REPETITION)
-            origin->body = place_in(as, frame->parent, frame->repetition.body);
+            origin->body = place_in(frame->parent, frame->repetition.body);
     }
-    return frame->origin = origin;
+    return origin;
 }
 
-static Place place_in(Assembler *as, Frame *frame, const char *at) {
-    const Origin *origin = frame->origin ? frame->origin : origin_of(as, frame);
-    if (frame->kind == FRAME_FILE)
-        return (Place){origin, (size_t)(at - frame->text)};
-    if (!frame->counted) {
-        frame->counted = frame->line_start = frame->text;
-        frame->line = 0;
-    }
-    while (at < frame->line_start) {
-        for (frame->line_start--; frame->line_start > frame->text && frame->line_start[-1] != '\n';)
-            frame->line_start--;
-        frame->counted = frame->line_start;
-        frame->line--;
-    }
-    for (const char *next = frame->counted; next < at; frame->counted = ++next) {
-        ADVANCE_WHILE(next, 4, ~((c == '\n') | (c == 0)));
-        if (next >= at) {
-            frame->counted = next;
-            break;
-        }
-        frame->line_start = next + 1;
-        frame->line++;
-    }
-    size_t column = (size_t)(at - frame->line_start);
-    return (Place){origin, frame->line << COLUMN_BITS | (column < COLUMN_MASK ? column : 0)};
+/* From the outermost frame that has none, to the current one. */
+static void add_origins(Assembler *as) {
+    Frame *frame = as->frame;
+    while (frame->parent && !frame->parent->origin)
+        frame = frame->parent;
+    for (; !as->frame->origin; frame = frame->child)
+        frame->origin = new_origin(as, frame);
 }
 
 static bool is_current(const Assembler *as, const char *at) {
@@ -61,20 +73,34 @@ static bool is_current(const Assembler *as, const char *at) {
 Place place_of(Assembler *as, const char *at) {
     if (!as->reading)
         return (Place){0};
-    return place_in(as, as->frame, is_current(as, at) ? at : as->statement);
+    if (!as->frame->origin)
+        add_origins(as);
+    return place_in(as->frame, is_current(as, at) ? at : as->statement);
 }
 
 static void follow_marker(const File *file, gfxmc_diagnostic *out) {
-    const LineMarker *after = file->markers.items;
-    for (size_t count = file->markers.count; count; count /= 2)
-        if (after[count / 2].line < out->line) {
-            after += count / 2 + 1;
-            count--;
-        }
-    if (after != file->markers.items) {
-        out->file = after[-1].name;
-        out->line += after[-1].number - after[-1].line - 1;
+    size_t after;
+    FIRST_WHERE(after, file->markers.count, file->markers.items[after].line >= out->line);
+    if (after) {
+        const LineMarker *marker = &file->markers.items[after - 1];
+        out->file = marker->name;
+        out->line += marker->number - marker->line - 1;
     }
+}
+
+/* From the start of the next line, so that many messages about one long line do not each search it. */
+static const char *end_of_numbered_line(const File *file, size_t line) {
+    if (line == file->line_starts.count)
+        return file->text + file->size;
+    const char *start = file->text + file->line_starts.items[line - 1];
+    const char *end = file->text + file->line_starts.items[line] - 1;
+    return end - (end > start && end[-1] == '\r');
+}
+
+static void show_line(gfxmc_diagnostic *out, const char *start, const char *end, size_t column) {
+    out->source_line = start;
+    out->source_line_size = (size_t)(end - start);
+    out->column = 1 + (column < out->source_line_size ? column : out->source_line_size);
 }
 
 /* Fills in the file, line and column. A line of an expansion is given as the line of the body that made it. */
@@ -88,14 +114,13 @@ static void locate(Assembler *as, Place place, gfxmc_diagnostic *out) {
     out->file = file->input.name;
     out->line = line < file->line_starts.count ? line : file->line_starts.count;
     size_t start = file->line_starts.items[out->line - 1];
-    out->source_line = file->text + start;
-    out->source_line_size = (size_t)(end_of_line(out->source_line) - out->source_line);
-    column = expanded ? column : (size_t)place.position - start;
-    out->column = 1 + (column < out->source_line_size ? column : out->source_line_size);
+    show_line(out, file->text + start, end_of_numbered_line(file, out->line),
+              expanded ? column : (size_t)place.position - start);
     follow_marker(file, out);
 }
 
-static void report_calls(Assembler *as, const Origin *origin) {
+/* Returns how many there are. */
+static size_t report_calls(Assembler *as, const Origin *origin) {
     size_t depth = 0;
     for (const Origin *outer = origin; outer->call.origin; outer = outer->call.origin)
         depth++;
@@ -115,6 +140,7 @@ static void report_calls(Assembler *as, const Origin *origin) {
         locate(as, origin->call, &note);
         job_report(as->job, &note);
     }
+    return depth;
 }
 
 /* While an expansion is still at hand, `at` points into it, and the line is shown with the arguments put in. */
@@ -134,18 +160,14 @@ static void deliver(Assembler *as, gfxmc_severity severity, Place place, const c
     }
     locate(as, place, &diagnostic);
     if (place.origin->kind != FRAME_FILE && is_current(as, at)) {
-        diagnostic.column = 1 + (size_t)(place.position & COLUMN_MASK);
-        diagnostic.source_line = at - (diagnostic.column - 1);
-        diagnostic.source_line_size = (size_t)(end_of_line(diagnostic.source_line) - diagnostic.source_line);
+        Frame *frame = as->frame;
+        count_lines(frame, at);
+        show_line(&diagnostic, frame->line_start, end_of_line(frame->counted), (size_t)(at - frame->line_start));
     }
     job_report(as->job, &diagnostic);
-    report_calls(as, place.origin);
-    if (place.origin->call.origin) {
-        size_t depth = 0;
-        for (const Origin *origin = place.origin; origin && depth < CALLS_SHOWN; origin = origin->call.origin)
-            depth++;
-        spend_work(as, depth * WORK_PER_MESSAGE);
-    }
+    size_t calls = report_calls(as, place.origin);
+    if (calls)
+        spend_work(as, (uint64_t)(calls < CALLS_SHOWN ? calls + 1 : CALLS_SHOWN) * WORK_PER_MESSAGE);
 }
 
 #define FORMAT_MESSAGE(message, format)                  \

@@ -38,6 +38,7 @@ typedef struct LineTable {
     bool some_lack_digests, has_sources;
     size_t files_printed;
     Symbol *start;
+    Place last_file; /* the .file with the highest number */
 } LineTable;
 
 LineTable *line_table(Assembler *as);

@@ -2,8 +2,6 @@
 #include "asm/directives.h"
 #include "asm/dwarf.h"
 
-enum { MAX_FILE_NUMBER = 1 << 20 };
-
 LineTable *line_table(Assembler *as) {
     if (!as->lines) {
         as->lines = NEW(as->job, LineTable, 1);
@@ -79,7 +77,7 @@ static void name_file(Assembler *as, int unused) {
         parse_string(as); /* this target keeps no name of a file without a number */
         return;
     }
-    uint32_t number = parse_field(as, "a file number", MAX_FILE_NUMBER, true);
+    uint32_t number = parse_field(as, "a file number", MAX_DWARF_FILE, true);
     SourceFile file = {.name = keep_span(as, parse_string(as))};
     Span directory = SPAN("");
     if (*as->at == '"') {
@@ -106,6 +104,8 @@ static void name_file(Assembler *as, int unused) {
         return;
     else if (number < table->files.count && table->files.items[number].name.size)
         fail_at(as, at, "file number %u is taken", number);
+    if (number >= table->files.count)
+        as->lines->last_file = place_of(as, at);
     add_source_file(as, number, directory, file);
 }
 
@@ -113,7 +113,7 @@ static void locate(Assembler *as, int unused) {
     (void)unused;
     LineTable *table = line_table(as);
     const char *at = as->at;
-    LineRow row = {.file = parse_field(as, "a file number", MAX_FILE_NUMBER, true),
+    LineRow row = {.file = parse_field(as, "a file number", MAX_DWARF_FILE, true),
                    .flags = table->next.flags & ROW_STATEMENT};
     if (row.file ? row.file >= table->files.count || !table->files.items[row.file].name.size : as->dwarf_version < 5)
         fail_at(as, at, "no .file has given the number %u", row.file);
@@ -356,7 +356,8 @@ void emit_line_table(Assembler *as) {
         return;
     for (size_t i = 1; i < table->files.count; i++)
         if (!table->files.items[i].name.size) {
-            report(as, GFXMC_ERROR, (Place){0}, "no .file has given the number %zu, though one has given a higher", i);
+            report(as, GFXMC_ERROR, table->last_file,
+                   "no .file has given the number %zu, though this one gives a higher", i);
             return;
         }
     switch_section(as, standard_section(as, ".debug_line"));

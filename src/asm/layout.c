@@ -1,13 +1,15 @@
 /* Sizing and filling the gaps. */
-#include "asm/finish.h"
+#include <stdlib.h>
 
-enum { MAX_PASSES = 1000 };
+#include "asm/finish.h"
+#include "support/each.h"
 
 static const uint32_t NOP = 0xbf800000; /* s_nop 0, on every generation */
 
 typedef struct Pass {
     Assembler *as;
-    bool reports, changed, depends;
+    bool reports, depends;
+    const Gap *changed; /* one whose size did */
 } Pass;
 
 static uint64_t refuse(const Pass *pass, const Gap *gap, const char *message, const char *detail) {
@@ -82,8 +84,9 @@ static void size_section(Pass *pass, Section *section) {
             Gap *gap = &part->gaps.items[i];
             uint64_t offset = start + shift + gap->offset, size = gap_size(pass, section, gap, offset);
             if (size > MAX_SECTION_SIZE || offset + size > MAX_SECTION_SIZE)
-                size = refuse(pass, gap, "this is more than a section can hold", "");
-            pass->changed |= size != gap->size;
+                size = refuse(pass, gap, BEYOND_SECTION_SIZE, "");
+            if (size != gap->size && (gap->value.expr || !pass->changed))
+                pass->changed = gap;
             gap->size = size;
             gap->shift = shift += size;
         }
@@ -100,13 +103,35 @@ static Pass run_pass(Assembler *as, bool reports) {
     return pass;
 }
 
+static int compare_parts(const void *left, const void *right) {
+    const Section *a = *(Section *const *)left, *b = *(Section *const *)right;
+    return (a->subsection > b->subsection) - (a->subsection < b->subsection);
+}
+
+static void order_parts(Assembler *as, Section *section) {
+    ARRAY(Section *) parts = {0};
+    for (Section *part = section->next_part; part; part = part->next_part)
+        *ARRAY_ADD(as->job, &parts) = part;
+    if (!parts.count)
+        return;
+    qsort(parts.items, parts.count, sizeof(Section *), compare_parts);
+    for (size_t i = 0; i < parts.count; i++)
+        section = section->next_part = parts.items[i];
+    section->next_part = NULL;
+    job_free(as->job, parts.items);
+}
+
 void size_gaps(Assembler *as) {
+    for (size_t i = 0; i < as->sections.count; i++)
+        order_parts(as, as->sections.items[i]);
     as->laid_out = true;
     /* The first pass can change where subsections start without changing a gap. */
     Pass pass = run_pass(as, false);
     for (unsigned count = 1; pass.depends && (pass.changed || count == 1); count++) {
-        if (count == MAX_PASSES)
-            give_up(as, "the sizes of fills depend on one another, and never settle");
+        if (count == MAX_LAYOUT_PASSES) {
+            report(as, GFXMC_ERROR, pass.changed->place, "the sizes of fills depend on one another, and never settle");
+            job_abandon(as->job, GFXMC_FAILED);
+        }
         for (size_t i = 0; i < as->sections.count; i++)
             pad_branches(as, as->sections.items[i]);
         pass = run_pass(as, false);
@@ -141,11 +166,15 @@ static void spread_part(const Section *part, char *whole) {
         memcpy(out, part->data.items, end);
 }
 
+static uint64_t weight_of(const Gap *gap) {
+    return gap->kind == GAP_ALIGN ? (uint64_t)gap->value.number : gap->size;
+}
+
 static Place place_of_largest_gap(const Section *section) {
     const Gap *largest = &(Gap){0};
     for (const Section *part = section; part; part = part->next_part)
-        for (size_t i = 0; i < part->gaps.count; i++)
-            largest = part->gaps.items[i].size > largest->size ? &part->gaps.items[i] : largest;
+        EACH (gap, part->gaps)
+            largest = weight_of(gap) > weight_of(largest) ? gap : largest;
     return largest->place;
 }
 

@@ -2,7 +2,8 @@
 #include "asm/assembler.h"
 #include "support/large.h"
 
-enum { FIRST_ARENA_STEP = 16 << 10, LAST_ARENA_STEP = 8 << 20 };
+/* For a fuzzer each allocation is a block of its own, whose bounds the sanitizer knows. */
+enum { FIRST_ARENA_STEP = IS_FUZZED ? 0 : 16 << 10, LAST_ARENA_STEP = 8 << 20 };
 
 void spend_work(Assembler *as, uint64_t units) {
     if (as->work_left < 0 || units > (uint64_t)as->work_left)
@@ -11,10 +12,14 @@ void spend_work(Assembler *as, uint64_t units) {
     as->work_left -= (int64_t)units;
 }
 
-void spend_memory(Assembler *as, uint64_t bytes) {
+void require_memory(Assembler *as, uint64_t bytes) {
     if (bytes > (uint64_t)as->memory_left)
         give_up(as, "the program is too large: the limit is %d MiB of sections, symbols and expressions",
                 MAX_MEMORY >> 20);
+}
+
+void spend_memory(Assembler *as, uint64_t bytes) {
+    require_memory(as, bytes);
     as->memory_left -= (int64_t)bytes;
 }
 

@@ -25,15 +25,27 @@ static Symbol *section_symbol(Assembler *as, Section *section) {
     return symbol;
 }
 
+typedef struct Identity {
+    uint64_t words[4];
+} Identity;
+
+/* A section that is new has no name yet. */
+static Section *enter_section(Assembler *as, Identity identity) {
+    TableEntry *entry = table_enter(as->job, &as->section_index, (const char *)&identity, sizeof identity);
+    if (!entry->value) {
+        entry->key = memcpy(keep(as, sizeof identity), &identity, sizeof identity);
+        entry->value = keep(as, sizeof(Section));
+    }
+    return entry->value;
+}
+
 Section *find_section(Assembler *as, SectionKey key, uint32_t type, uint64_t flags, uint64_t entry_size) {
     Name *name = intern_name(as, key.name);
-    uint64_t identity[] = {(uintptr_t)name, (uintptr_t)(key.group ? key.group->name : NULL),
-                           (uintptr_t)(key.linked_to ? key.linked_to->name : NULL), (uint64_t)key.unique};
-    TableEntry *entry = table_enter(as->job, &as->section_index, (const char *)identity, sizeof identity);
-    if (entry->value)
-        return entry->value;
-    entry->key = memcpy(keep(as, sizeof identity), identity, sizeof identity);
-    Section *section = entry->value = keep(as, sizeof(Section));
+    Section *section =
+        enter_section(as, (Identity){{(uintptr_t)name, (uintptr_t)(key.group ? key.group->name : NULL),
+                                      (uintptr_t)(key.linked_to ? key.linked_to->name : NULL), (uint64_t)key.unique}});
+    if (section->name)
+        return section;
     *section = (Section){.name = name,
                          .type = type,
                          .flags = flags,
@@ -51,15 +63,13 @@ Section *plain_section(Assembler *as, Span name, uint32_t type, uint64_t flags) 
 }
 
 Section *subsection_of(Assembler *as, Section *section, uint32_t number) {
-    Section *before = section->whole;
-    for (; before->next_part && before->next_part->subsection <= number; before = before->next_part)
-        spend_work(as, 4);
-    if (before->subsection == number)
-        return before;
-    Section *part = keep(as, sizeof(Section));
-    *part =
-        (Section){.name = before->name, .subsection = number, .whole = before->whole, .next_part = before->next_part};
-    return before->next_part = part;
+    Section *whole = section->whole;
+    Section *part = number ? enter_section(as, (Identity){{(uintptr_t)whole, number}}) : whole;
+    if (!part->name) {
+        *part = (Section){.name = whole->name, .subsection = number, .whole = whole, .next_part = whole->next_part};
+        whole->next_part = part;
+    }
+    return part;
 }
 
 void switch_section(Assembler *as, Section *section) {
@@ -103,9 +113,9 @@ void require_contents(Assembler *as) {
 char *section_room(Assembler *as, size_t size) {
     Buffer *data = &as->section->data;
     if (data->capacity - data->count <= size) {
-        spend_memory(as, size > data->capacity ? size : data->capacity);
         if (data->count + size > INT32_MAX)
-            give_up(as, "a section cannot hold more than 2 GiB");
+            give_up(as, "the section is too large: the limit is 2 GiB");
+        spend_memory(as, size > data->capacity ? size : data->capacity);
     }
     return ARRAY_ROOM(as->job, data, size);
 }
@@ -124,12 +134,14 @@ static inline void prepare_for_data(Assembler *as, bool all_zero) {
 }
 
 void emit_bytes(Assembler *as, const void *data, size_t size) {
+    char *out = section_room(as, size);
     size_t zeros = 0;
     while (zeros < size && !((const char *)data)[zeros])
         zeros++;
     prepare_for_data(as, zeros == size);
     if (size)
-        memcpy(claim(as, size), data, size);
+        memcpy(out, data, size);
+    as->section->data.count += size;
 }
 
 void emit_number(Assembler *as, uint64_t number, unsigned size) {
@@ -171,7 +183,7 @@ void emit_fill(Assembler *as, Value count, uint64_t pattern, unsigned size, cons
         if (count.number < 0)
             fail_at(as, at, "a size cannot be negative");
         if (__builtin_mul_overflow((uint64_t)count.number, size, &total) || total > MAX_SECTION_SIZE)
-            fail_at(as, at, "this is more than a section can hold");
+            fail_at(as, at, BEYOND_SECTION_SIZE);
         if (total <= LONGEST_DIRECT_FILL) {
             repeat_pattern(claim(as, total), total, pattern, size);
             return;

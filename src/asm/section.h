@@ -53,12 +53,13 @@ struct Section {
     uint64_t start, size; /* after layout: where this part begins, and the size of all the parts */
     uint32_t index;       /* in the object */
     uint32_t subsection;
-    Section *whole, *next_part; /* subsection 0, and the next higher subsection */
+    Section *whole, *next_part; /* subsection 0, and the next subsection: in order once the layout has begun */
     struct LineRows *lines;
 };
 
 /* Even for a section without contents. */
 #define MAX_SECTION_SIZE ((uint64_t)1 << 36)
+#define BEYOND_SECTION_SIZE "this is more than a section can hold: the limit is 64 GiB"
 
 enum { SECTION_ADDRESS_LIST = 0x6fff4c03, SECTION_CALL_GRAPH = 0x6fff4c09 };
 enum { NOT_UNIQUE = -1 };

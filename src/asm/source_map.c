@@ -12,8 +12,10 @@ typedef struct MappedStatement {
 
 void map_statement(Assembler *as, const Section *section, Position start) {
     Position end = position_in(section);
-    if (end.offset != start.offset || end.gaps != start.gaps)
-        *ARRAY_ADD(as->job, &as->map) = (MappedStatement){section, start, place_of(as, as->statement)};
+    if (end.offset == start.offset && end.gaps == start.gaps)
+        return;
+    spend_memory(as, 2 * sizeof(MappedStatement));
+    *ARRAY_ADD(as->job, &as->map) = (MappedStatement){section, start, place_of(as, as->statement)};
 }
 
 static int compare_with_byte(const MappedStatement *statement, uint32_t section, uint64_t offset) {
@@ -30,15 +32,12 @@ static int compare_statements(const void *left, const void *right) {
 }
 
 void report_at_byte(Assembler *as, uint32_t section, uint64_t offset, gfxmc_severity severity, const char *message) {
-    MappedStatement *first = as->map.items, *after = first;
+    MappedStatement *statements = as->map.items;
     if (!as->map_is_sorted && as->map.count)
-        qsort(first, as->map.count, sizeof *first, compare_statements);
+        qsort(statements, as->map.count, sizeof *statements, compare_statements);
     as->map_is_sorted = true;
-    for (size_t count = as->map.count; count; count /= 2)
-        if (compare_with_byte(&after[count / 2], section, offset) <= 0) {
-            after += count / 2 + 1;
-            count--;
-        }
-    as->work_left = MAX_WORK;
-    report(as, severity, after != first ? after[-1].place : (Place){0}, "%s", message);
+    size_t after;
+    FIRST_WHERE(after, as->map.count, compare_with_byte(&statements[after], section, offset) > 0);
+    as->work_left = MAX_WORK; /* a finding is no work that the source has asked for */
+    report(as, severity, after ? statements[after - 1].place : (Place){0}, "%s", message);
 }

@@ -102,6 +102,8 @@ static void common(Assembler *as, int is_local) {
     uint32_t alignment = 1;
     if (size < 0)
         fail_at(as, size_at, "a size cannot be negative");
+    if ((uint64_t)size > MAX_SECTION_SIZE)
+        fail_at(as, size_at, BEYOND_SECTION_SIZE);
     if (accept_char(as, ',')) {
         const char *alignment_at = as->at;
         if (is_local)
