@@ -58,6 +58,8 @@ typedef struct gfxmc_assemble_options {
     const char *producer;           /* the producer that DWARF records; NULL means gfxmc */
     const gfxmc_link_options *link; /* for a code object; may be NULL */
     gfxmc_writer messages;          /* takes what .print writes; may be empty */
+    void (*progress)(void *context, size_t done, size_t total); /* in bytes of the source; or NULL */
+    void *context;                                              /* for `progress` */
 } gfxmc_assemble_options;
 
 /* Assembles `source` into `out`, which stays empty on failure. `options` may be NULL. */

@@ -104,7 +104,8 @@ struct Assembler {
 
     /* The object */
     struct {
-        struct NameSlot *slots;
+        Name **slots;
+        uint8_t *tags; /* 0 for a free slot; they lie after the slots */
         size_t count, mask;
         Buffer copy;
     } names;

@@ -124,6 +124,13 @@ void enter_file(Assembler *as, File *file) {
     enter_frame(as, frame);
 }
 
+void tell_progress(const Assembler *as) {
+    const Frame *frame = as->frame;
+    size_t total = frame->parent ? 0 : frame->file->input.size, done = (size_t)(as->at - frame->text);
+    if (total && as->options->progress)
+        as->options->progress(as->options->context, done < total ? done : total, total);
+}
+
 File *parse_file_name(Assembler *as) {
     const char *at = as->at;
     const Name *name = intern_name(as, parse_string(as));

@@ -101,6 +101,9 @@ bool next_text(Assembler *as);
 /* Starts the next round of the current frame, a repetition. False if there is none. */
 bool repeat_again(Assembler *as);
 
+/* To the caller, if the cursor is in the source itself. */
+void tell_progress(const Assembler *as);
+
 void enter_file(Assembler *as, File *file);
 
 /* Reads a file's name, and finds the file. */

@@ -2,22 +2,32 @@
 
 #include "support/large.h"
 
-enum { FIRST_SLOTS = 512, GROWTH = 4 };
+enum { FIRST_SLOTS = 512, GROWTH = 4, NAMES_AHEAD = 16 };
 
 static void resize_names(Assembler *as, size_t count) {
-    NameSlot *old = as->names.slots;
-    spend_memory(as, count * sizeof *old);
-    NameSlot *slots = memset(job_large(as->job, count * sizeof *old), 0, count * sizeof *old);
-    for (size_t i = 0; old && i <= as->names.mask; i++) {
-        size_t at = old[i].hash;
-        if (!old[i].name)
-            continue;
-        while (slots[at & (count - 1)].name)
+    Name **old = as->names.slots;
+    const uint8_t *old_tags = as->names.tags;
+    size_t size = count * (sizeof(Name *) + 1);
+    spend_memory(as, size);
+    Name **slots = job_large(as->job, size);
+    uint8_t *tags = memset(slots + count, 0, count);
+
+    /* Gathered first, without a branch, so that the names can be fetched many at a time. */
+    size_t kept = 0;
+    for (size_t i = 0; old && i <= as->names.mask; kept += old_tags[i++] & 1)
+        old[kept] = old[i];
+    for (size_t i = 0; i < kept; i++) {
+        __builtin_prefetch(old[i + NAMES_AHEAD < kept ? i + NAMES_AHEAD : i]->text);
+        uint64_t hash = hash_name(old[i]->text, old[i]->size);
+        size_t at = hash;
+        while (tags[at &= count - 1])
             at++;
-        slots[at & (count - 1)] = old[i];
+        tags[at] = tag_of(hash);
+        slots[at] = old[i];
     }
     job_free(as->job, old);
     as->names.slots = slots;
+    as->names.tags = tags;
     as->names.mask = count - 1;
 }
 
@@ -25,11 +35,12 @@ void begin_names(Assembler *as) {
     resize_names(as, FIRST_SLOTS);
 }
 
-Name *add_name(Assembler *as, NameSlot *slot, Span word, uint32_t hash) {
+Name *add_name(Assembler *as, size_t slot, Span word, uint64_t hash) {
     Name *name = keep(as, offsetof(Name, text) + word.size + 1);
     name->size = (uint32_t)word.size;
     memcpy(name->text, word.text, word.size);
-    *slot = (NameSlot){name, hash, name->size};
+    as->names.slots[slot] = name;
+    as->names.tags[slot] = tag_of(hash);
     if (++as->names.count > as->names.mask / 8 * 5)
         resize_names(as, (as->names.mask + 1) * GROWTH);
     return name;

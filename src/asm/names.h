@@ -6,37 +6,34 @@
 #include "asm/lex.h"
 #include "core/name_hash.h"
 
-typedef struct NameSlot {
-    Name *name;
-    uint32_t hash, size;
-} NameSlot;
-
-static inline uint32_t hash_of_word(Span word) {
-    return (uint32_t)hash_name(word.text, word.size);
+/* A slot has a byte of its name's hash apart from the name, so a new name is placed without a miss in the cache. */
+static inline uint8_t tag_of(uint64_t hash) {
+    return (uint8_t)(hash >> 56) | 1;
 }
 
 /* The word's slot, or the free one where it belongs. */
-static inline NameSlot *slot_of_word(const Assembler *as, Span word, uint32_t hash) {
+static inline size_t slot_of_word(const Assembler *as, Span word, uint64_t hash) {
     for (size_t at = hash;; at++) {
-        NameSlot *slot = &as->names.slots[at & as->names.mask];
-        if (!slot->name ||
-            (slot->hash == hash && slot->size == word.size && same_name(word.text, slot->name->text, word.size)))
-            return slot;
+        uint8_t tag = as->names.tags[at &= as->names.mask];
+        if (!tag || (tag == tag_of(hash) && as->names.slots[at]->size == word.size &&
+                     same_name(word.text, as->names.slots[at]->text, word.size)))
+            return at;
     }
 }
 
 void begin_names(Assembler *as);
-Name *add_name(Assembler *as, NameSlot *slot, Span word, uint32_t hash);
+Name *add_name(Assembler *as, size_t slot, Span word, uint64_t hash);
 
 /* A word is a name in padded text, as parse_name gives it. For other text there is intern_name. */
 static inline Name *known_word(const Assembler *as, Span word) {
-    return slot_of_word(as, word, hash_of_word(word))->name;
+    size_t slot = slot_of_word(as, word, hash_name(word.text, word.size));
+    return as->names.tags[slot] ? as->names.slots[slot] : NULL;
 }
 
 static inline Name *intern_word(Assembler *as, Span word) {
-    uint32_t hash = hash_of_word(word);
-    NameSlot *slot = slot_of_word(as, word, hash);
-    return slot->name ? slot->name : add_name(as, slot, word, hash);
+    uint64_t hash = hash_name(word.text, word.size);
+    size_t slot = slot_of_word(as, word, hash);
+    return as->names.tags[slot] ? as->names.slots[slot] : add_name(as, slot, word, hash);
 }
 
 static inline Symbol *symbol_of(Assembler *as, Name *name) {

@@ -75,6 +75,7 @@ static APART void read_label(Assembler *as, Span word) {
     define_label(as, symbol, as->statement);
     if (!symbol->temporary) {
         begin_region(as, symbol);
+        tell_progress(as);
         if (as->describes_source)
             describe_label(as, symbol);
     }
@@ -148,6 +149,7 @@ void read_statements(Assembler *as) {
         as->values.count = 0;
     }
     read_until_failure(as);
+    tell_progress(as);
     as->reading = false;
     check_conditionals_closed(as);
 }

@@ -202,6 +202,8 @@ static void assemble_unit(Job *job, void *context, size_t index, Output *out) {
     options.output = links ? GFXMC_OBJECT : options.output;
     options.includer = (gfxmc_includer){open_include, &includes};
     options.reporter = job->reporter;
+    options.progress = drop_pages_read;
+    options.context = &unit->file;
     unit->is_source = true;
     require(job, gfxmc_assemble(input, &options, &unit->output));
     unload_file(&unit->file);
@@ -323,7 +325,7 @@ static void check_outputs(Job *job, const Build *build) {
 }
 
 static void run_as(Job *job, const Arguments *arguments) {
-    put_heap_in_huge_pages(job, HUGE_PAGE);
+    put_heap_in_huge_pages(job, 64 * HUGE_PAGE);
     Build *build = NEW(job, Build, 1);
     Words inputs = parse_command_line(job, arguments, build);
     build->units = NEW(job, Unit, inputs.count);

@@ -4,12 +4,9 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "support/parallel.h"
-
-enum { RELEASE_STEP = 16 << 20 };
 
 unsigned thread_count(uint64_t wanted) {
     cpu_set_t cores;
@@ -32,12 +29,7 @@ static void draw_progress(OpenBinary *binary, size_t done, size_t total) {
 
 static void note_progress(void *context, size_t done, size_t total) {
     OpenBinary *binary = context;
-    size_t finished = done - done % RELEASE_STEP;
-    /* A mapped page that is needed after all is simply read again. */
-    if (binary->file.mapped_size && finished > binary->released) {
-        madvise((char *)binary->file.input.data + binary->released, finished - binary->released, MADV_DONTNEED);
-        binary->released = finished;
-    }
+    drop_pages_read(&binary->file, done, total);
     if (binary->shows_progress)
         draw_progress(binary, done, total);
 }

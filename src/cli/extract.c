@@ -82,7 +82,7 @@ void extract_code_objects(Job *job, OpenBinary *binary, const char *folder, cons
     const gfxmc_input *input = &binary->file.input;
     /* A first pass finds any damage before a file is written. */
     require(job, gfxmc_each_code_object(input, &binary->walk, accept_any, NULL, &job->reporter));
-    binary->released = 0;
+    binary->file.dropped = 0;
     if (folder)
         make_folder(job, folder);
     Extraction extraction = {folder, strcmp(input->name, "<stdin>") ? input->name : "stdin", log,

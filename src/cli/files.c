@@ -14,7 +14,7 @@
 #include "core/scan.h"
 #include "support/array.h"
 
-enum { PADDING = SCAN_PADDING + 1, FIRST_READ = 16 << 10 };
+enum { PADDING = SCAN_PADDING + 1, FIRST_READ = 16 << 10, DROP_STEP = 4 << 20 };
 
 /* ---- Input ---- */
 
@@ -75,17 +75,31 @@ void unload_file(LoadedFile *file) {
     *file = (LoadedFile){.input.name = file->input.name};
 }
 
+void drop_pages_read(void *context, size_t done, size_t total) {
+    (void)total;
+    LoadedFile *file = context;
+    size_t finished = done - done % DROP_STEP;
+    if (file->mapped_size && finished > file->dropped) {
+        madvise((char *)file->input.data + file->dropped, finished - file->dropped, MADV_DONTNEED);
+        file->dropped = finished;
+    }
+}
+
 void release_input(void *file) {
     unload_file(file);
 }
 
-gfxmc_input read_input(Job *job, const char *path) {
+LoadedFile *load_input(Job *job, const char *path) {
     LoadedFile *file = NEW(job, LoadedFile, 1);
     int error = load_file(path, file);
     if (error)
         job_fail(job, file->input.name, "cannot read the file: %s", strerror(error));
     job_defer(job, release_input, file);
-    return file->input;
+    return file;
+}
+
+gfxmc_input read_input(Job *job, const char *path) {
+    return load_input(job, path)->input;
 }
 
 /* ---- Output ---- */

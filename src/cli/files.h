@@ -8,16 +8,21 @@
 typedef struct LoadedFile {
     gfxmc_input input;
     size_t mapped_size; /* 0 if the contents are on the heap */
+    size_t dropped;     /* by drop_pages_read */
 } LoadedFile;
 
 /* Returns 0 or an errno value. Any thread may call these two. */
 int load_file(const char *path, LoadedFile *file);
 void unload_file(LoadedFile *file);
 
+/* A callback for progress, with the LoadedFile as its context. A page that is needed after all is simply read again. */
+void drop_pages_read(void *file, size_t done, size_t total);
+
 /* unload_file, for job_defer. */
 void release_input(void *file);
 
 /* Loads a file for as long as the job lasts, or ends the job with a message. */
+LoadedFile *load_input(Job *job, const char *path);
 gfxmc_input read_input(Job *job, const char *path);
 
 /* A file that appears whole when it is finished, or not at all. Pipes and devices get each piece at once. */

@@ -5,6 +5,9 @@
 /* Smaller pieces are gathered, to spare the writer calls. */
 enum { LARGE_PIECE = 64 << 10 };
 
+/* How many strings early a loop asks for their text. */
+enum { AHEAD = 8 };
+
 /* ---- The string table ----
  * Sorted by their endings, downwards, each string is next to one that it can share a tail with. */
 
@@ -15,7 +18,7 @@ typedef struct String {
 
 typedef struct Key {
     uint64_t bytes; /* eight, at the depth that the sort has reached, the last one highest */
-    const String *string;
+    uint32_t string;
 } Key;
 
 static uint64_t bytes_at(const String *string, size_t depth) {
@@ -32,10 +35,14 @@ static uint64_t bytes_at(const String *string, size_t depth) {
 static size_t partition(Key *keys, size_t count, uint64_t limit) {
     size_t above = 0;
     for (size_t i = 0; i < count; i++) {
-        Key key = keys[i];
-        keys[i] = keys[above];
-        keys[above] = key;
-        above += key.bytes > limit;
+        /* Member by member: a wide load would wait for the narrow stores of the step before. */
+        uint64_t bytes = keys[i].bytes;
+        uint32_t string = keys[i].string;
+        keys[i].bytes = keys[above].bytes;
+        keys[i].string = keys[above].string;
+        keys[above].bytes = bytes;
+        keys[above].string = string;
+        above += bytes > limit;
     }
     return above;
 }
@@ -51,11 +58,11 @@ typedef struct Run {
 } Run;
 
 /* Goes on to the first eight bytes from `depth` in which the strings differ, or in which they all end. */
-static Run deeper(Key *keys, size_t count, size_t depth) {
+static Run deeper(const String *strings, Key *keys, size_t count, size_t depth) {
     for (;; depth += 8) {
         uint64_t differences = 0;
         for (size_t i = 0; i < count; i++) {
-            keys[i].bytes = bytes_at(keys[i].string, depth);
+            keys[i].bytes = bytes_at(&strings[keys[i].string], depth);
             differences |= keys[i].bytes ^ keys[0].bytes;
         }
         if (differences || !(uint8_t)keys[0].bytes)
@@ -64,9 +71,9 @@ static Run deeper(Key *keys, size_t count, size_t depth) {
 }
 
 /* A quicksort, eight bytes at a time. Keys that equal the pivot are set apart once none is above it. */
-static void sort_strings(Job *job, Key *all, size_t total) {
+static void sort_strings(Job *job, const String *strings, Key *all, size_t total) {
     ARRAY(Run) waiting = {0};
-    *ARRAY_ADD(job, &waiting) = deeper(all, total, 0);
+    *ARRAY_ADD(job, &waiting) = deeper(strings, all, total, 0);
     for (uint64_t random = 1; waiting.count;)
         for (Run run = waiting.items[--waiting.count]; run.count > 1;) {
             Key *keys = run.keys;
@@ -79,7 +86,7 @@ static void sort_strings(Job *job, Key *all, size_t total) {
             if (!front) {
                 front = pivot ? partition(keys, run.count, pivot - 1) : run.count;
                 if (front > 1 && (uint8_t)pivot)
-                    *ARRAY_ADD(job, &waiting) = deeper(keys, front, run.depth + 8);
+                    *ARRAY_ADD(job, &waiting) = deeper(strings, keys, front, run.depth + 8);
             }
             run = (Run){keys + front, run.count - front, run.depth};
         }
@@ -95,20 +102,21 @@ static uint32_t *build_strings(Job *job, const ElfObject *object, Buffer *table)
         const char *text = i < sections ? object->sections.items[i].name : object->symbols.items[i - sections].name;
         strings[i] = (String){text, i < sections ? strlen(text) : object->symbols.items[i - sections].name_size};
         if (strings[i].size)
-            keys[count++].string = &strings[i];
+            keys[count++].string = (uint32_t)i;
         total += strings[i].size + 1;
     }
-    sort_strings(job, keys, count);
+    sort_strings(job, strings, keys, count);
     char *start = ARRAY_ROOM(job, table, total), *out = start;
     *out++ = 0;
     for (size_t i = 0, written = 0; i < count; i++) {
-        String string = *keys[i].string;
+        __builtin_prefetch(strings[keys[i + AHEAD < count ? i + AHEAD : i].string].text);
+        String string = strings[keys[i].string];
         if (string.size > written || memcmp(out - 1 - string.size, string.text, string.size) != 0) {
             out = (char *)memcpy(out, string.text, string.size) + string.size;
             *out++ = 0;
             written = string.size;
         }
-        offsets[keys[i].string - strings] = (uint32_t)((size_t)(out - start) - 1 - string.size);
+        offsets[keys[i].string] = (uint32_t)((size_t)(out - start) - 1 - string.size);
     }
     table->count = (size_t)(out - start);
     job_free(job, keys);

@@ -42,26 +42,21 @@ static const char *skip_digits(const char *at, unsigned base) {
     return at;
 }
 
-/* Up to 16 digits, all at once: most literals are written so, and a loop would end at an unforeseeable place. */
-static Number scan_hexadecimal(const char *at, unsigned count) {
-    uint64_t halves[2], bits = 0;
-    memcpy(halves, at, sizeof halves);
-    for (int i = 0; i < 2; i++) {
-        uint64_t x = __builtin_bswap64((halves[i] & 0x0f0f0f0f0f0f0f0f) + (halves[i] >> 6 & 0x0101010101010101) * 9);
-        x &= 0x0f0f0f0f0f0f0f0f;
-        x = (x | x >> 4) & 0x00ff00ff00ff00ff;
-        x = (x | x >> 8) & 0x0000ffff0000ffff;
-        bits = bits << 32 | (uint32_t)(x | x >> 16);
-    }
-    return (Number){NUMBER_INTEGER, bits >> (64 - 4 * count), at + count};
+/* Up to eight digits, all at once: most literals are written so, and a loop would end at an unforeseeable place. */
+static uint32_t hexadecimal_value(const char *at, size_t count) {
+    uint64_t x = eight_bytes(at) << (64 - 8 * count);
+    x = __builtin_bswap64((x & 0x0f0f0f0f0f0f0f0f) + (x >> 6 & 0x0101010101010101) * 9);
+    x = (x | x >> 4) & 0x00ff00ff00ff00ff;
+    x = (x | x >> 8) & 0x0000ffff0000ffff;
+    return (uint32_t)(x | x >> 16);
 }
 
-static inline Number scan_integer(const char *at, unsigned base) {
+ALWAYS_INLINE Number scan_integer(const char *at, unsigned base) {
     if (base == 16) {
-        const char *end = at;
-        ADVANCE_WHILE(end, 2, in_range(c | 32, 'a', 'f') | in_range(c, '0', '9'));
-        if (end > at && end - at <= 16)
-            return scan_hexadecimal(at, (unsigned)(end - at));
+        Vector c = vector_at(at);
+        size_t count = first_match(~match_bits(in_range(c | 32, 'a', 'f') | in_range(c, '0', '9')));
+        if (LIKELY(count - 1 < 8))
+            return (Number){NUMBER_INTEGER, hexadecimal_value(at, count), at + count};
     }
     Number number = {digit_value(*at) < base ? NUMBER_INTEGER : NUMBER_MALFORMED, 0, at};
     for (unsigned digit; (digit = digit_value(*number.end)) < base; number.end++)
@@ -135,14 +130,7 @@ static Number skip_suffix(Number number) {
     return number;
 }
 
-Number scan_number(const char *at) {
-    Digits few = scan_digits(at);
-    if (!char_is(at[few.count], CHAR_NAME) & (few.count == 1 || (few.count - 2 < 2 && *at != '0')))
-        return (Number){NUMBER_INTEGER, few.value, at + few.count};
-    if (at[0] == '0' && (at[1] | 32) == 'x') {
-        Number number = scan_integer(at + 2, 16);
-        return *number.end == '.' || (*number.end | 32) == 'p' ? scan_real(at + 2, 16, false) : skip_suffix(number);
-    }
+static APART Number scan_other_number(const char *at) {
     Number number = scan_integer(at, 10);
     bool octal = at[0] == '0' && char_is(at[1], CHAR_DIGIT);
     if (!char_is(*number.end, CHAR_NAME) && !octal)
@@ -161,4 +149,13 @@ Number scan_number(const char *at) {
         return scan_real(at, 10, false);
     }
     return skip_suffix(number);
+}
+
+Number scan_long_number(const char *at) {
+    if (at[0] != '0' || (at[1] | 32) != 'x')
+        return scan_other_number(at);
+    Number number = scan_integer(at + 2, 16);
+    if (LIKELY(!char_is(*number.end, CHAR_NAME)))
+        return number;
+    return *number.end == '.' || (*number.end | 32) == 'p' ? scan_real(at + 2, 16, false) : skip_suffix(number);
 }

@@ -41,21 +41,6 @@ static inline const char *skip_name(const char *at) {
     }
 }
 
-/* The decimal digits among the four characters at `at`, read without a branch. */
-typedef struct Digits {
-    unsigned count, value; /* the value means nothing if there are four */
-} Digits;
-
-static inline Digits scan_digits(const char *at) {
-    uint32_t four;
-    memcpy(&four, at, sizeof four);
-    four ^= 0x30303030;
-    uint64_t others = (((four & 0x7f7f7f7f) + 0x76767676) | four) & 0x80808080;
-    unsigned count = (unsigned)__builtin_ctzll(others | 1ULL << 32) / 8;
-    uint32_t digits = (uint32_t)((uint64_t)four << (32 - 8 * count)) >> 8;
-    return (Digits){count, (digits & 0xff) * 100 + ((digits >> 8) * 0xa01 >> 8 & 0xff)};
-}
-
 static inline bool at_statement_end(const char *at) {
     return char_is(*at, CHAR_END) || (at[0] == '/' && at[1] == '/');
 }
@@ -73,9 +58,20 @@ typedef struct Number {
     const char *end;
 } Number;
 
+Number scan_long_number(const char *at);
+
 /* Reads the unsigned number at `at`: 10, 0xa, 0ah, 012, 0b1010, 1.5e3, .5 or 0x1.8p3.
- * The `b` or `f` of a numeric label's reference is left unread. */
-Number scan_number(const char *at);
+ * The `b` or `f` of a numeric label's reference is left unread. Up to three decimal digits take no branch. */
+static inline Number scan_number(const char *at) {
+    uint32_t four;
+    memcpy(&four, at, sizeof four);
+    four ^= 0x30303030;
+    size_t count = first_match(((((four & 0x7f7f7f7f) + 0x76767676) | four) & 0x80808080) | 1ULL << 32) / 8;
+    if (char_is(at[count], CHAR_NAME) | (count - 1 > 2) | ((count > 1) & (*at == '0')))
+        return scan_long_number(at);
+    uint32_t digits = four << (32 - 8 * count) >> 8;
+    return (Number){NUMBER_INTEGER, (digits & 0xff) * 100 + ((digits >> 8) * 0xa01 >> 8 & 0xff), at + count};
+}
 
 /* Reads digits in base 10 or 16, with any point and exponent, as a double or as a float in the low bits. */
 Number scan_real(const char *at, unsigned base, bool single);
