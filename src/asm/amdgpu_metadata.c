@@ -96,7 +96,8 @@ void read_metadata(Assembler *as, int kind) {
     Buffer *packed = kind == METADATA_HSA ? &state->packed : &state->pal_metadata;
     packed->count = 0;
     MetadataProblem problem;
-    spend_work(as, 8 * state->yaml.count);
+    spend_work(as, 16 * state->yaml.count);
+    require_memory(as, 48 * state->yaml.count); /* for the tree of a list of digits */
     if (!compile_metadata(as->job, kind, state->yaml.items, state->yaml.count, packed, &problem))
         fail_at(as, locate(start, as->at, &problem), "%s", problem.message);
     if (kind == METADATA_HSA)

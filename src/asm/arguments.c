@@ -128,6 +128,7 @@ void parse_call_arguments(Assembler *as, const Macro *macro) {
     size_t count = macro->parameter_count;
     Span *values = ARRAY_ROOM(as->job, &as->arguments, count);
     memset(values, 0, count * sizeof *values);
+    spend_work(as, count);
     size_t size = make_argument_room(as, &as->argument_text);
     bool by_name = false, has_keywords = memchr(as->at, '=', size);
     for (size_t position = 0; !at_end(as); position++) {

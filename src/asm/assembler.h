@@ -163,6 +163,9 @@ _Noreturn PRINTF_LIKE(2) void give_up(Assembler *as, const char *format, ...);
 void spend_work(Assembler *as, uint64_t units);
 void spend_memory(Assembler *as, uint64_t bytes);
 
+/* For memory that is given back before the next statement. */
+void require_memory(Assembler *as, uint64_t bytes);
+
 /* Zeroed memory that lasts for the job and counts against its limit. SCAN_PADDING bytes after it can be read. */
 void *keep(Assembler *as, size_t size);
 Span keep_span(Assembler *as, Span text);

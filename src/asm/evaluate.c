@@ -183,6 +183,7 @@ static bool work_out(Evaluation *evaluation, const Expr *expr, Address *out) {
         *out = (Address){.number = expr->number};
         return true;
     }
+    evaluation->as->work_left -= 2;
     evaluation->depth++;
     bool known = expr->op == OP_SYMBOL ? work_out_symbol(evaluation, expr, out)
                  : expr->op == OP_CALL ? work_out_call(evaluation, expr, out)

@@ -7,6 +7,9 @@
 
 enum { LONG_PARAMETER_LIST = 32, WORK_PER_PIECE = 2 };
 
+/* Reading an expansion may take this many times its size, in arguments, values and pieces. */
+enum { MEMORY_PER_BYTE = 8 };
+
 /* ---- Bodies ---- */
 
 static bool opens_block(Span word, bool is_macro) {
@@ -94,7 +97,7 @@ static void expand(Assembler *as, Frame *frame, const Piece *pieces, size_t coun
         size += piece->text.size + (piece->insertion >= 0 ? insertions.arguments[piece->insertion].size : 20);
     spend_work(as, count * WORK_PER_PIECE);
     if (size >= frame->expansion.capacity)
-        spend_memory(as, 2 * size - frame->expansion.capacity);
+        spend_memory(as, MEMORY_PER_BYTE * (2 * size - frame->expansion.capacity));
     char *out = ARRAY_ROOM(as->job, &frame->expansion, size);
     frame->text = out;
     for (const Piece *piece = pieces; piece < pieces + count; piece++) {
