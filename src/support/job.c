@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/limits.h"
+
 struct Block {
     alignas(max_align_t) Block *next;
     Block *previous;
@@ -17,7 +19,8 @@ struct Cleanup {
     void *resource;
 };
 
-enum { FIRST_ARENA_STEP = 16 << 10, LAST_ARENA_STEP = 1 << 20 };
+/* For a fuzzer each allocation is a block of its own, whose bounds the sanitizer knows. */
+enum { FIRST_ARENA_STEP = IS_FUZZED ? 0 : 16 << 10, LAST_ARENA_STEP = 1 << 20 };
 
 static void link_block(Job *job, Block *block) {
     *block = (Block){.next = job->blocks};
