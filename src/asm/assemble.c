@@ -8,7 +8,12 @@
 #include "asm/source_map.h"
 #include "support/bytes.h"
 
-enum { DEFAULT_CODE_OBJECT_VERSION = 6, DEFAULT_DWARF_VERSION = 4, MAX_COLLECTED = INT32_MAX };
+enum {
+    DEFAULT_CODE_OBJECT_VERSION = 6,
+    DEFAULT_DWARF_VERSION = 4,
+    MAX_COLLECTED = INT32_MAX,
+    MEMORY_PER_SOURCE_BYTE = 16
+};
 
 static const gfxmc_assemble_options default_options;
 
@@ -38,9 +43,11 @@ static void set_triple(Assembler *as, Span triple) {
     }
     as->system = system_named(parts[2]);
     Buffer text = {0};
-    for (size_t i = 0; i < 4; i++)
-        buffer_format(as->job, &text, "%s%.*s", i ? "-" : "",
-                      QUOTED(parts[i].size || i >= count ? parts[i] : SPAN("unknown")));
+    for (size_t i = 0; i < 4; i++) {
+        Span part = parts[i].size || i >= count ? parts[i] : SPAN("unknown");
+        buffer_add(as->job, &text, part.text, part.size);
+        *ARRAY_ADD(as->job, &text) = i < 3 ? '-' : '\0';
+    }
     as->triple = text.items;
 }
 
@@ -188,6 +195,8 @@ static void run(Job *job, void *argument) {
     const Request *request = argument;
     gfxmc_output_kind kind = request->options->output;
     Collector collector = {.job = job};
+    if (!request->options->padded) /* the command pads, and has its own heap */
+        job_expect(job, MEMORY_PER_SOURCE_BYTE * request->source->size);
     Assembler *as = NEW(job, Assembler, 1);
     as->job = job;
     as->options = request->options;

@@ -13,14 +13,11 @@ struct Block {
     Block *previous;
 };
 
-struct Cleanup {
-    Cleanup *next;
-    void (*release)(void *);
-    void *resource;
-};
-
 /* For a fuzzer each allocation is a block of its own, whose bounds the sanitizer knows. */
 enum { FIRST_ARENA_STEP = IS_FUZZED ? 0 : 16 << 10, LAST_ARENA_STEP = 1 << 20 };
+
+/* glibc keeps this much free memory from the start, and raises that for a block of up to the second size. */
+enum { KEPT_BY_MALLOC = 128 << 10, MAX_EXPECTED = 30 << 20 };
 
 static void link_block(Job *job, Block *block) {
     *block = (Block){.next = job->blocks};
@@ -61,16 +58,10 @@ void job_abandon(Job *job, gfxmc_status status) {
 }
 
 void job_defer(Job *job, void (*release)(void *), void *resource) {
-    /* Not job_new: the resource must be released even if there is no memory for its record. */
-    Block *block = malloc(sizeof(Block) + sizeof(Cleanup));
-    if (!block) {
-        release(resource);
-        job_abandon(job, GFXMC_NO_MEMORY);
-    }
-    link_block(job, block);
-    Cleanup *cleanup = (Cleanup *)(block + 1);
-    *cleanup = (Cleanup){job->cleanups, release, resource};
-    job->cleanups = cleanup;
+    /* It is listed before its lasting record is made, which may fail. */
+    job->newest = (Cleanup){job->cleanups, release, resource};
+    job->cleanups = &job->newest;
+    job->cleanups = memcpy(NEW(job, Cleanup, 1), &job->newest, sizeof(Cleanup));
 }
 
 void *job_resize(Job *job, void *memory, size_t size) {
@@ -89,6 +80,16 @@ void job_free(Job *job, void *memory) {
         free(unlink_block(job, memory));
 }
 
+static void start_arena(Job *job, size_t size) {
+    job->arena = job_resize(job, NULL, size);
+    job->arena_left = size;
+}
+
+void job_expect(Job *job, size_t size) {
+    if (size > KEPT_BY_MALLOC && !IS_FUZZED)
+        start_arena(job, size < MAX_EXPECTED ? size : MAX_EXPECTED);
+}
+
 void *job_new(Job *job, size_t count, size_t size) {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX)
@@ -97,8 +98,7 @@ void *job_new(Job *job, size_t count, size_t size) {
         return memset(job_resize(job, NULL, total), 0, total);
     total = (total + 7) & ~(size_t)7;
     if (total >= job->arena_left) {
-        job->arena = job_resize(job, NULL, job->arena_step);
-        job->arena_left = job->arena_step;
+        start_arena(job, job->arena_step);
         if (job->arena_step < LAST_ARENA_STEP)
             job->arena_step *= 2;
     }

@@ -10,7 +10,12 @@
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 typedef struct Block Block;
-typedef struct Cleanup Cleanup;
+
+typedef struct Cleanup {
+    struct Cleanup *next;
+    void (*release)(void *);
+    void *resource;
+} Cleanup;
 
 typedef struct Job {
     gfxmc_reporter reporter;
@@ -18,7 +23,7 @@ typedef struct Job {
     gfxmc_status status;
     jmp_buf escape;
     Block *blocks;
-    Cleanup *cleanups;
+    Cleanup *cleanups, newest;
     char *arena;
     size_t arena_left, arena_step;
 } Job;
@@ -29,6 +34,11 @@ _Noreturn void job_abandon(Job *job, gfxmc_status status);
 
 /* Calls `release` when the job ends, last first: for what other libraries allocate. */
 void job_defer(Job *job, void (*release)(void *), void *resource);
+
+/* Says how much memory the job may well take in all, so that the arena begins as one block of that size. glibc keeps
+ * twice its largest freed block and returns the rest to the system, whose page faults would cost the next call more
+ * than a third of its time. */
+void job_expect(Job *job, size_t size);
 
 /* Zeroed memory that lasts as long as the job. */
 void *job_new(Job *job, size_t count, size_t size);
