@@ -53,7 +53,7 @@ static APART void guard_branch(Assembler *as, const gfxmc_instruction *branch) {
         add_gap(as, (Gap){.kind = GAP_AFTER_BRANCH, .nops = true, .value.expr = patch->expr});
 }
 
-void note_highest_registers(Assembler *as, const uint16_t ends[3]) {
+static void note_highest_registers(Assembler *as, const uint16_t ends[3]) {
     RegisterUse *use = &as->region.use;
     Place place = place_of(as, as->statement);
     for (unsigned kind = 0; kind < 3; kind++) {
@@ -79,7 +79,10 @@ static APART void report_problem(Assembler *as, bool parsed) {
     fail_at(as, as->parser.problem.at, "%s", message);
 }
 
-void emit_with_records(Assembler *as, const gfxmc_instruction *instruction, const Fixup *fixup) {
+void emit_with_records(Assembler *as, const gfxmc_instruction *instruction, const uint16_t ends[3],
+                       const Fixup *fixup) {
+    if (ends[0] > as->register_ends[0] || ends[1] > as->register_ends[1] || ends[2] > as->register_ends[2])
+        note_highest_registers(as, ends);
     Section *section = as->section;
     Position start = position_in(section);
     if (!section->has_instructions) {
@@ -114,7 +117,7 @@ void assemble_instruction(Assembler *as, size_t mnemonic_size, LineKey key) {
     if (!as->recent_lines)
         warm_up(as);
     Parser *parser = &as->parser;
-    const char *line = parser->at = as->statement;
+    parser->at = as->statement;
     gfxmc_instruction instruction;
     as->values.count = 0;
     as->line_has_symbols = as->line_is_unique = false;
@@ -123,12 +126,15 @@ void assemble_instruction(Assembler *as, size_t mnemonic_size, LineKey key) {
     if (UNLIKELY(!parsed || parser->problem.kind != PROBLEM_NONE))
         report_problem(as, parsed);
     as->at = parser->at;
-    if (as->at < line + key.size && !as->values.count && !as->line_is_unique) {
-        RecentLine *kept = remember_line(as->recent_lines, line, key);
+    if (!as->values.count && !as->line_is_unique && covers_line(key, as->at)) {
+        RecentLine *kept = remember_line(as->recent_lines, key);
         kept->instruction = instruction;
         memcpy(kept->register_ends, parser->register_ends, sizeof kept->register_ends);
-        kept->statement_size = (uint8_t)(as->at - line);
+        kept->indentation = (uint8_t)(as->statement - key.line);
         kept->has_symbols = as->line_has_symbols;
     }
-    emit_instruction(as, &instruction, parser->register_ends, parser->fixup.kind ? &parser->fixup : NULL);
+    if (LIKELY(!parser->fixup.kind && is_routine(as, parser->register_ends)))
+        append_instruction(&as->section->data, &instruction);
+    else
+        emit_with_records(as, &instruction, parser->register_ends, parser->fixup.kind ? &parser->fixup : NULL);
 }

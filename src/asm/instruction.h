@@ -8,37 +8,42 @@
 /* Reads the statement, whose first word has `mnemonic_size` bytes, and keeps it under the key if that is not empty. */
 void assemble_instruction(Assembler *as, size_t mnemonic_size, LineKey key);
 
-void note_highest_registers(Assembler *as, const uint16_t ends[3]);
-
 /* Adds the instruction with everything that it may need beside its bytes. `fixup` may be NULL. */
-void emit_with_records(Assembler *as, const gfxmc_instruction *instruction, const Fixup *fixup);
+void emit_with_records(Assembler *as, const gfxmc_instruction *instruction, const uint16_t ends[3], const Fixup *fixup);
 
 static inline void append_instruction(Buffer *data, const gfxmc_instruction *instruction) {
     memcpy(data->items + data->count, instruction->words, sizeof instruction->words);
     data->count += instruction->size;
 }
 
-static inline void emit_instruction(Assembler *as, const gfxmc_instruction *instruction, const uint16_t ends[3],
-                                    const Fixup *fixup) {
-    if (UNLIKELY(ends[0] > as->register_ends[0] || ends[1] > as->register_ends[1] || ends[2] > as->register_ends[2]))
-        note_highest_registers(as, ends);
-    Section *section = as->section;
-    if (UNLIKELY(fixup || as->describes_source | as->row_pending | as->prints | as->maps_source ||
-                 !section->has_instructions || section->data.capacity - section->data.count <= GFXMC_MAX_SIZE))
-        emit_with_records(as, instruction, fixup);
-    else
-        append_instruction(&section->data, instruction);
+/* Whether the instruction needs nothing but its bytes added. */
+static inline bool is_routine(const Assembler *as, const uint16_t ends[3]) {
+    const Section *section = as->section;
+    return ends[0] <= as->register_ends[0] && ends[1] <= as->register_ends[1] && ends[2] <= as->register_ends[2] &&
+           !(as->describes_source | as->row_pending | as->prints | as->maps_source) && section->has_instructions &&
+           section->data.capacity - section->data.count > GFXMC_MAX_SIZE;
 }
 
-/* If the statement at `start` is a recent instruction, assembles it. If not, gives its key. */
-static inline bool repeat_instruction(Assembler *as, const char *start, LineKey *key) {
-    const RecentLine *known = as->recent_lines ? recall_line(as->recent_lines, start, key) : NULL;
-    if (!known)
-        return false;
-    as->statement = start;
-    as->at = start + known->statement_size;
-    emit_instruction(as, &known->instruction, known->register_ends, NULL);
-    return true;
+/* Assembles the lines from `line` on that are recent ones, and gives the key of the first that is not. Each key is made
+ * a line early, so that a wrong guess of the processor's does not have to wait for it; `ahead` holds that one. */
+ALWAYS_INLINE LineKey repeat_lines(Assembler *as, const char *line, LineKey *ahead) {
+    const RecentLines *recent = as->recent_lines;
+    LineKey key = ahead->line == line ? *ahead : key_of_line(line);
+    for (; key.size; key = *ahead) {
+        *ahead = key_of_line(line_after(key));
+        __builtin_prefetch(recent->store + start_in_store(recent, *ahead));
+        __builtin_prefetch(recent->store + start_in_store(recent, *ahead) + WINDOW_SIZE);
+        const RecentLine *known = recall_line(recent, key);
+        if (!known)
+            break;
+        if (LIKELY(is_routine(as, known->register_ends))) {
+            append_instruction(&as->section->data, &known->instruction);
+        } else if (known->instruction.size) {
+            as->at = as->statement = key.line + known->indentation;
+            emit_with_records(as, &known->instruction, known->register_ends, NULL);
+        }
+    }
+    return key;
 }
 
 #endif

@@ -33,18 +33,24 @@ static inline const char *start_of_next_line(const char *at) {
     return at + (*at != 0);
 }
 
-/* Blank lines and comments, up to a statement or the NUL. */
+/* Past the indentation, and any block comments after it. */
+static inline const char *start_of_text(const char *at) {
+    /* The usual beginnings are spelt out, since the processor guesses a branch sooner than it finishes a search. */
+    if (at[0] == '\t' && char_is(at[1], CHAR_NAME_START))
+        return at + 1;
+    return char_is(*at, CHAR_NAME_START) || char_is(*(at = skip_indent(at)), CHAR_NAME_START) ? at : skip_blanks(at);
+}
+
+/* Whether a line whose text starts here has no statement. The NUL is no line. */
+static inline bool is_idle(const char *at) {
+    return !char_is(*at, CHAR_NAME_START) && *at && (at_statement_end(at) || *at == '#');
+}
+
+/* Over blank lines and comments, to a statement or the NUL. */
 static inline const char *start_of_statement(const char *at) {
-    for (;; at = start_of_next_line(at)) {
-        /* The usual beginnings are spelt out, since the processor guesses a branch sooner than it finishes a search. */
-        if (at[0] == '\t' && char_is(at[1], CHAR_NAME_START))
-            return at + 1;
-        if (char_is(*at, CHAR_NAME_START) || char_is(*(at = skip_indent(at)), CHAR_NAME_START))
-            return at;
-        at = skip_blanks(at);
-        if (!*at || (!at_statement_end(at) && *at != '#'))
-            return at;
-    }
+    while (is_idle(at = start_of_text(at)))
+        at = start_of_next_line(at);
+    return at;
 }
 
 /* Both texts are padded, so that a short one takes a single store. */

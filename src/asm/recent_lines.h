@@ -1,11 +1,11 @@
-/* The instructions of recent lines. Half of a program's lines or more repeat one of them letter for letter, and
- * comparing is far cheaper than parsing. A line's key is its text up to its end or its first slash, where a comment
- * may begin, in windows that are filled up with zeros. */
+/* What recent lines came to: an instruction, or nothing. Half of a program's lines or more repeat one of them letter
+ * for letter, and comparing is far cheaper than parsing. A line is known by its text up to its end or to a `//`, taken
+ * in windows that are filled up with zeros. */
 #ifndef GFXMC_ASM_RECENT_LINES_H
 #define GFXMC_ASM_RECENT_LINES_H
 
+#include "asm/lex.h"
 #include "core/name_hash.h"
-#include "core/scan.h"
 #include "gfxmc/core.h"
 
 enum {
@@ -18,11 +18,11 @@ enum {
 };
 
 typedef struct RecentLine {
-    gfxmc_instruction instruction;
+    gfxmc_instruction instruction; /* of size 0 for a comment or an empty line */
     uint16_t register_ends[3];
-    uint8_t statement_size; /* without any comment */
+    uint8_t indentation;
     bool has_symbols;
-    char key[];
+    char text[];
 } RecentLine;
 
 /* Lines are stored one after another, and all are dropped when the store is full. */
@@ -36,8 +36,9 @@ typedef struct RecentLines {
 } RecentLines;
 
 typedef struct LineKey {
-    size_t size; /* with the character that ends it; 0 if the line cannot be kept */
-    uint64_t hash;
+    const char *line;
+    uint32_t size; /* with the character that ends it; 0 if the line cannot be kept */
+    uint32_t hash;
 } LineKey;
 
 static inline void clear_lines(RecentLines *recent) {
@@ -73,44 +74,79 @@ static inline Vector sum_of_window(const char *window, size_t size) {
     return sum;
 }
 
-/* Gives the line if it is kept, and its key in any case. */
-static inline const RecentLine *recall_line(const RecentLines *recent, const char *line, LineKey *key) {
+ALWAYS_INLINE LineKey key_of_line(const char *line) {
     size_t whole = 0;
     uint64_t ends, hash = 0x9e3779b97f4a7c15;
     for (; UNLIKELY(!(ends = find_in_window(line + whole, '\n', '/'))); whole += WINDOW_SIZE) {
         if (whole / WINDOW_SIZE == MOST_WINDOWS - 1 || find_in_window(line + whole, 0, 0))
-            return NULL;
+            return (LineKey){.line = line};
         hash = hash_vector(sum_of_window(line + whole, WINDOW_SIZE), hash);
     }
-    size_t rest = first_match(ends) + 1;
-    *key = (LineKey){whole + rest, hash = hash_vector(sum_of_window(line + whole, rest), hash)};
-
-    size_t slot = hash >> (64 - RECENT_INDEX_BITS), start = recent->index[slot].place * sizeof(RecentLine);
-    if (recent->index[slot].tag != (uint16_t)(hash >> 32))
-        return NULL;
-    const RecentLine *known = (const RecentLine *)(const void *)(recent->store + start);
-    if (start < recent->forgotten[false] || start < recent->forgotten[known->has_symbols] ||
-        (UNLIKELY(whole) && memcmp(line, known->key, whole) != 0))
-        return NULL;
-    Vector difference = {0};
-    for (size_t i = 0; i < WINDOW_VECTORS; i++)
-        difference |= part_of_text(line + whole, rest, i) ^ vector_at(known->key + whole + i * sizeof(Vector));
-    return is_zero(difference) && at_statement_end(line + known->statement_size) ? known : NULL;
+    size_t rest = first_match(ends) + 1, size = whole + rest;
+    if (UNLIKELY(line[size - 1] == '/') && line[size] != '/')
+        return (LineKey){.line = line};
+    return (LineKey){line, (uint32_t)size, (uint32_t)(hash_vector(sum_of_window(line + whole, rest), hash) >> 32)};
 }
 
-/* Gives the place for the line's instruction. */
-static inline RecentLine *remember_line(RecentLines *recent, const char *line, LineKey key) {
+/* The key is not empty, here and below. */
+static inline const char *line_after(LineKey key) {
+    const char *end = key.line + key.size;
+    if (LIKELY(end[-1] == '\n'))
+        return end;
+    end = start_of_next_line(end);
+    return end + (*end == '\n');
+}
+
+static inline size_t slot_of_line(LineKey key) {
+    return key.hash >> (32 - RECENT_INDEX_BITS);
+}
+
+static inline size_t start_in_store(const RecentLines *recent, LineKey key) {
+    return recent->index[slot_of_line(key)].place * sizeof(RecentLine);
+}
+
+static inline size_t size_of_whole_windows(LineKey key) {
+    return (key.size - 1) / WINDOW_SIZE * (size_t)WINDOW_SIZE;
+}
+
+ALWAYS_INLINE const RecentLine *recall_line(const RecentLines *recent, LineKey key) {
+    if (recent->index[slot_of_line(key)].tag != (uint16_t)key.hash)
+        return NULL;
+    size_t start = start_in_store(recent, key), whole = size_of_whole_windows(key);
+    const RecentLine *known = (const RecentLine *)(const void *)(recent->store + start);
+    if (!start || start < recent->forgotten[known->has_symbols])
+        return NULL;
+    Vector difference = {0};
+    for (size_t at = 0; UNLIKELY(at < whole); at += sizeof(Vector))
+        difference |= vector_at(key.line + at) ^ vector_at(known->text + at);
+    for (size_t i = 0; i < WINDOW_VECTORS; i++)
+        difference |=
+            part_of_text(key.line + whole, key.size - whole, i) ^ vector_at(known->text + whole + i * sizeof(Vector));
+    return LIKELY(is_zero(difference)) ? known : NULL;
+}
+
+/* Whether the key has all of the line whose statement ends at `end`, and no more. The key may be empty. */
+static inline bool covers_line(LineKey key, const char *end) {
+    const char *last = key.line + key.size - 1;
+    if (!key.size || end >= last)
+        return key.size && end == last;
+    end = end_of_line(end);
+    return end + (*end == '\r' && *last == '\n') >= last;
+}
+
+/* Gives the place for what the line came to. */
+static inline RecentLine *remember_line(RecentLines *recent, LineKey key) {
     if (recent->used + sizeof(RecentLine) + (size_t)MOST_WINDOWS * WINDOW_SIZE > RECENT_STORE_SIZE)
         clear_lines(recent);
-    size_t slot = key.hash >> (64 - RECENT_INDEX_BITS), whole = (key.size - 1) / WINDOW_SIZE * WINDOW_SIZE;
-    recent->index[slot].tag = (uint16_t)(key.hash >> 32);
-    recent->index[slot].place = (uint16_t)(recent->used / sizeof(RecentLine));
+    recent->index[slot_of_line(key)].tag = (uint16_t)key.hash;
+    recent->index[slot_of_line(key)].place = (uint16_t)(recent->used / sizeof(RecentLine));
     RecentLine *kept = (RecentLine *)(void *)(recent->store + recent->used);
+    size_t whole = size_of_whole_windows(key);
     if (UNLIKELY(whole))
-        memcpy(kept->key, line, whole);
+        memcpy(kept->text, key.line, whole);
     for (size_t i = 0; i < WINDOW_VECTORS; i++) {
-        Vector part = part_of_text(line + whole, key.size - whole, i);
-        memcpy(kept->key + whole + i * sizeof part, &part, sizeof part);
+        Vector part = part_of_text(key.line + whole, key.size - whole, i);
+        memcpy(kept->text + whole + i * sizeof part, &part, sizeof part);
     }
     recent->used += sizeof(RecentLine) + whole + WINDOW_SIZE;
     return kept;

@@ -94,7 +94,8 @@ static APART Span read_unusual_start(Assembler *as) {
     return (Span){0};
 }
 
-static inline void read_statement(Assembler *as, const char *start, LineKey key) {
+/* Returns whether an instruction is likely to follow. */
+static inline bool read_statement(Assembler *as, const char *start, LineKey key) {
     Span word = {start, 0};
     as->statement = as->at = start;
     if (char_is(*start, CHAR_NAME_START)) {
@@ -115,28 +116,43 @@ static inline void read_statement(Assembler *as, const char *start, LineKey key)
         parse_assignment(as, word, start, true);
         if (as->prints)
             print_statement(as, SPAN(""), start);
+        return false;
     } else {
         bool dotted = *start == '.';
         const Name *name = dotted || as->macro_shapes[shape_of(word)] ? known_word(as, word) : NULL;
-        if (name && name->macro && !as->macros_off && name->role != ROLE_CONDITIONAL)
+        if (name && name->macro && !as->macros_off && name->role != ROLE_CONDITIONAL) {
             call_macro(as, name->macro);
-        else if (dotted)
+        } else if (dotted) {
             run_directive(as, word, name);
-        else
+            return false;
+        } else {
             assemble_instruction(as, word.text == start ? word.size : 0, key);
+        }
     }
+    return true;
 }
 
 /* Apart from read_statements, because a function that calls setjmp is compiled timidly. */
 static APART void read_until_failure(Assembler *as) {
-    for (;;) {
-        const char *start = start_of_statement(as->at + (*as->at == '\n'));
-        LineKey key = {0};
-        if (!*start) {
+    LineKey ahead = {0};
+    for (bool expects_code = false;;) {
+        LineKey key = {.line = as->at + (*as->at == '\n')};
+        if (expects_code && as->recent_lines)
+            key = repeat_lines(as, key.line, &ahead);
+        else
+            ahead.line = NULL;
+        const char *start = start_of_text(key.line);
+        if (is_idle(start)) {
+            if (covers_line(key, start))
+                memset(remember_line(as->recent_lines, key), 0, sizeof(RecentLine));
+            as->at = start_of_next_line(start);
+        } else if (*start) {
+            expects_code = read_statement(as, start, key);
+        } else {
+            as->at = start;
+            ahead.line = NULL; /* the text may be about to change */
             if (!next_text(as))
                 return;
-        } else if (*start == '.' || !repeat_instruction(as, start, &key)) {
-            read_statement(as, start, key);
         }
     }
 }

@@ -12,7 +12,7 @@ unsigned thread_count(uint64_t wanted);
 typedef struct OpenBinary {
     LoadedFile file;
     gfxmc_walk_options walk; /* its callback draws the progress line, and lets go of the pages already read */
-    int shown_percent; /* negative while there is no line */
+    int shown_percent;       /* negative while there is no line */
     bool shows_progress;
 } OpenBinary;
 
