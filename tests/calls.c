@@ -114,7 +114,7 @@ static const char large_program[] = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\
                                     ".amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.kernels: []\n"
                                     "zeros: [" SEVEN(SEVEN(SEVEN("0,"))) "0]\n.end_amdgpu_metadata\n";
 
-static gfxmc_input object, code_object, large_object, archive, bundles;
+static gfxmc_input object, code_object, large_object, long_name, archive, bundles;
 
 static bool open_macros(void *context, const char *name, const char *from, gfxmc_input *file) {
     (void)context, (void)from;
@@ -199,6 +199,13 @@ void prepare_calls(void) {
     object = assembled(scratch, program, GFXMC_OBJECT);
     large_object = assembled(scratch, large_program, GFXMC_CODE_OBJECT);
     gfxmc_input member = assembled(scratch, helper, GFXMC_OBJECT);
+
+    scratch->size = 0;
+    note(scratch, "%s_Z15000", helper);
+    for (int i = 0; i < 5000; i++)
+        note(scratch, "abc");
+    note_bytes(scratch, "Pf: s_endpgm", sizeof "Pf: s_endpgm");
+    long_name = assembled(scratch, scratch->text, GFXMC_OBJECT);
 
     scratch->size = 0;
     note(scratch, "!<arch>\n");
@@ -353,6 +360,11 @@ static gfxmc_status list_large(Transcript *transcript) {
     return list(transcript, &large_object, (gfxmc_listing_options){.walk = on_threads});
 }
 
+/* To demangle it takes more than a small stack holds. */
+static gfxmc_status list_long_name(Transcript *transcript) {
+    return list(transcript, &long_name, (gfxmc_listing_options){0});
+}
+
 static gfxmc_status show_table(Transcript *transcript) {
     gfxmc_info_options options = {.arguments = true, .walk = on_threads};
     return gfxmc_info(&bundles, &options, WRITER(transcript), REPORTER(transcript));
@@ -488,6 +500,7 @@ const Call calls[] = {CALL(assemble_object, OK, ".debug_frame"),
                       CALL(list_everything, OK, "void scale<float>(float*)"),
                       CALL(list_archive, OK, "archive(a-member-with-a-long-name.o)"),
                       CALL(list_large, OK, "<g>:"),
+                      CALL(list_long_name, OK, "abc(float*)>:"),
                       CALL(show_table, OK, "global_buffer"),
                       CALL(show_json, OK, "\"global_buffer\""),
                       CALL(check_bundles, FAILED, "\"missing-wait\""),
