@@ -53,9 +53,10 @@ static void set_triple(Assembler *as, Span triple) {
 
 static void set_target(Assembler *as, const gfxmc_target *target) {
     as->target = *target;
+    gfxmc_error error;
     for (const char *const *feature = as->options->features; feature && *feature; feature++)
-        if (!gfxmc_target_set(&as->target, *feature + (**feature == '+' || **feature == '-'), **feature != '-'))
-            report(as, GFXMC_WARNING, (Place){0}, "unknown feature '%s' is ignored", *feature);
+        if (!gfxmc_target_apply(&as->target, *feature, &error))
+            report(as, GFXMC_WARNING, (Place){0}, "ignoring %s", error.message);
     define_target_symbols(as);
 }
 

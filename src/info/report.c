@@ -1,11 +1,11 @@
 /* The kernels of a binary as tables or as JSON. */
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
 #include "container/walk.h"
 #include "info/kernel_info.h"
+#include "support/demangle.h"
 #include "support/each.h"
 #include "support/json.h"
 
@@ -128,11 +128,6 @@ static void add_kernel(Json *json, const gfxmc_kernel_info *info, bool with_argu
 
 /* ---- The walk ---- */
 
-static bool matches(const char *pattern, const gfxmc_kernel_info *info) {
-    return !pattern || strcmp(pattern, info->demangled_name) == 0 || fnmatch(pattern, info->name, 0) == 0 ||
-           fnmatch(pattern, info->demangled_name, 0) == 0;
-}
-
 /* The first code object opens the document, so that a file without one gives no output at all. */
 static void report_code_object(Job *job, void *context, const gfxmc_code_object *found, Output *out) {
     Report *report = context;
@@ -149,9 +144,9 @@ static void report_code_object(Job *job, void *context, const gfxmc_code_object 
         options->json ? open_code_object(&json, found, &survey.object)
                       : add_heading(job, &out->text, found, &survey.object);
     EACH (kernel, survey.object.kernels) {
-        gfxmc_kernel_info info = survey_kernel(job, &survey, kernel, options->arguments);
-        if (!matches(options->kernel, &info))
+        if (options->kernel && !name_matches(job, &survey.name, options->kernel, kernel->name))
             continue;
+        gfxmc_kernel_info info = survey_kernel(job, &survey, kernel, options->arguments);
         if (!has_heading)
             add_heading(job, &out->text, found, &survey.object);
         report->has_match = has_heading = true;
