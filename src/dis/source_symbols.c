@@ -39,8 +39,10 @@ static bool looks_like_operand(const char *name) {
 }
 
 static bool needs_quotes(const char *name) {
-    return !char_is(*name, CHAR_NAME_START) || (*name == '.' && name[1] != 'L') || *skip_name(name) ||
-           looks_like_operand(name);
+    const char *end = name; /* not skip_name: a string table has no padding */
+    while (char_is(*end, CHAR_NAME))
+        end++;
+    return !char_is(*name, CHAR_NAME_START) || (*name == '.' && name[1] != 'L') || *end || looks_like_operand(name);
 }
 
 /* The assembler gives these a meaning of its own. */
