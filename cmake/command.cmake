@@ -8,5 +8,6 @@ target_link_libraries(gfxmc PRIVATE gfxmc-library)
 target_link_options(gfxmc PRIVATE LINKER:--gc-sections)
 # Loading shared libraries would take longer than assembling a small kernel. A sanitizer needs them.
 if(GFXMC_STATIC_LIBC AND NOT GFXMC_SANITIZE)
-  target_link_options(gfxmc PRIVATE -static)
+  target_link_options(gfxmc PRIVATE -static $<$<CONFIG:Release>:-T${CMAKE_CURRENT_LIST_DIR}/lean-command.ld>)
+  set_target_properties(gfxmc PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/lean-command.ld)
 endif()

@@ -22,7 +22,7 @@ write_basic_package_version_file(gfxmc-config-version.cmake COMPATIBILITY SameMi
 install(FILES ${packaging}/gfxmc-config.cmake ${PROJECT_BINARY_DIR}/gfxmc-config-version.cmake
   DESTINATION ${cmake_folder})
 if(GFXMC_CORE_ONLY)
-  install(FILES include/gfxmc/core.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gfxmc)
+  install(FILES include/gfxmc/core.h include/gfxmc/version.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gfxmc)
   return()
 endif()
 

@@ -23,7 +23,7 @@ function(gfxmc_static_library name)
   add_custom_command(
     OUTPUT ${name}.o
     COMMAND ${CMAKE_LINKER} -r -o ${name}.o ${objects} ${given_ARCHIVES}
-    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=gfxmc_* ${name}.o
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --keep-global-symbol=gfxmc_* ${name}.o
     DEPENDS ${given_OBJECTS} ${objects} ${given_ARCHIVES}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_library(${name} STATIC ${name}.o)

@@ -4,13 +4,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}) # the tests look for p
 
 add_library(sampler OBJECT sampler.c)
 target_link_libraries(sampler PUBLIC gfxmc-library)
+add_library(calls STATIC calls.c)
+target_link_libraries(calls PUBLIC gfxmc-library)
 add_custom_target(test-programs)
 
 function(test_program name)
   add_executable(${name} ${name}.c)
-  target_link_libraries(${name} PRIVATE sampler gfxmc-library)
+  target_link_libraries(${name} PRIVATE sampler calls gfxmc-library)
   add_dependencies(test-programs ${name})
-  # A program that defines __wrap_malloc gets every call of malloc, those of the dependencies included.
+  # A program that defines __wrap_NAME gets the library's calls of NAME.
   file(STRINGS ${name}.c wrappers REGEX "^[a-z].*__wrap_[a-z0-9_]+\\(")
   list(TRANSFORM wrappers REPLACE ".*__wrap_([a-z0-9_]+).*" "LINKER:--wrap=\\1")
   target_link_options(${name} PRIVATE ${wrappers})
@@ -25,6 +27,10 @@ foreach(source ${c_tests})
 endforeach()
 
 file(GLOB python_tests CONFIGURE_DEPENDS test_*.py)
+if(GFXMC_SANITIZE)
+  # Python and the programs that these build would need the sanitizer's runtime too.
+  list(FILTER python_tests EXCLUDE REGEX "test_(packages|python).py$")
+endif()
 foreach(source ${python_tests})
   cmake_path(GET source STEM name)
   add_test(NAME ${name} COMMAND python3 -m unittest -v ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

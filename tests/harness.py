@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 GFXMC = Path(os.environ.get("GFXMC", ROOT / "build/gfxmc")).resolve()
+BUILD = GFXMC.parent
 HSA = "-triple=amdgcn-amd-amdhsa"
 
 
@@ -22,6 +23,7 @@ class Case(unittest.TestCase):
     """Each test has an empty folder, in which its programs run."""
 
     maxDiff = None
+    timeout = 120
 
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
@@ -40,7 +42,9 @@ class Case(unittest.TestCase):
     def run_program(self, *command: object, stdin: str | bytes = b"") -> subprocess.CompletedProcess[bytes]:
         given = stdin.encode() if isinstance(stdin, str) else stdin
         words = [str(word) for word in command]
-        return subprocess.run(words, input=given, cwd=self.folder, capture_output=True, timeout=120, check=False)
+        return subprocess.run(
+            words, input=given, cwd=self.folder, capture_output=True, timeout=self.timeout, check=False
+        )
 
     def tool(self, *command: object, stdin: str | bytes = b"") -> bytes:
         """Runs any program, which must succeed, and returns its output."""

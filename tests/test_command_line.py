@@ -52,6 +52,8 @@ class Flags(Case):
             (("mc", "@wide"), "UTF-16"),
             (("mc", "@absent"), "absent: error: cannot read"),
             (("lnik",), "did you mean 'link'?"),
+            (("help", "lnik"), "did you mean 'link'?"),
+            (("--verison",), "did you mean '--version'?"),
             ((), "expected a command"),
         ):
             self.assertIn(message, self.refused(*words))
@@ -65,7 +67,24 @@ class Flags(Case):
             text = self.gfxmc(name, "--help")
             self.assertIn(f"gfxmc {name} ", text.split("Examples:")[1])
             self.assertEqual(self.gfxmc("help", name), text)
+            self.assertIn("did you mean '--help'?", self.refused(name, "--hepl"))
             self.assertEqual(self.gfxmc(name, "--version"), self.gfxmc("--version"))
+
+    def test_a_shell_is_told_what_may_come_next(self) -> None:
+        for command, previous, current, want in (
+            ((), "gfxmc", "l", ["lower", "link"]),
+            (("help",), "help", "ob", ["objdump"]),
+            (("mc",), "mc", "--show-e", ["--show-encoding"]),
+            (("mc",), "a.s", "-show-e", ["-show-encoding"]),
+            (("link",), "link", "--gc", ["--gc-sections"]),
+            (("as",), "--offload-arch", "gfx95", ["gfx950"]),
+            (("dis",), "-a", "-mcpu=gfx95", ["-mcpu=gfx950"]),
+            (("as",), "-o", "-", []),
+            (("as",), "-mcpu=gfx950", "gfx", []),
+            (("as",), "as", "-Iinc", []),
+        ):
+            lines = self.gfxmc(*command, f"--complete={previous}\n{current}").splitlines()
+            self.assertEqual([line.split("\t")[0] for line in lines], want, current)
 
     def test_the_name_of_a_link_selects_the_command(self) -> None:
         names = {"gfxmc-as": "as", "gfxmc-dis": "dis", "llvm-mc": "mc", "llvm-mc-22": "mc", "as": "mc"}

@@ -114,6 +114,8 @@ static _Noreturn void refuse_flag(Job *job, const Command *command, const Flag *
             if (size > 1)
                 consider_name(&suggestions, spelling.items);
         }
+    consider_name(&suggestions, dash_count == 2 ? "--help" : "-help");
+    consider_name(&suggestions, dash_count == 2 ? "--version" : "-version");
     char text[GFXMC_MAX_MESSAGE];
     Message message = begin_message(text);
     say(&message, "unknown flag '%.*s'", quoted_size(suggestions.size), word);
