@@ -78,7 +78,7 @@ struct Assembler {
     ARRAY(Span) arguments;
     Buffer argument_text, string, scratch;
     size_t macro_calls;
-    bool macro_shapes[512]; /* by shape_of: spares most mnemonics a look-up */
+    bool has_macros, macro_shapes[512]; /* by shape_of: spares most mnemonics a look-up */
     char *arena;
     size_t arena_left, arena_step;
     int64_t work_left, memory_left;

@@ -110,7 +110,7 @@ static APART void warm_up(Assembler *as) {
     as->parser.read_expression = read_operand;
     as->parser.context = as;
     if (++as->instruction_count == LINES_BEFORE_REMEMBERING)
-        clear_lines(as->recent_lines = job_resize(as->job, NULL, sizeof(RecentLines)));
+        renew_lines(as->job, &as->recent_lines);
 }
 
 void assemble_instruction(Assembler *as, size_t mnemonic_size, LineKey key) {
@@ -127,7 +127,7 @@ void assemble_instruction(Assembler *as, size_t mnemonic_size, LineKey key) {
         report_problem(as, parsed);
     as->at = parser->at;
     if (!as->values.count && !as->line_is_unique && covers_line(key, as->at)) {
-        RecentLine *kept = remember_line(as->recent_lines, key);
+        RecentLine *kept = remember_line(as->job, &as->recent_lines, key);
         kept->instruction = instruction;
         memcpy(kept->register_ends, parser->register_ends, sizeof kept->register_ends);
         kept->indentation = (uint8_t)(as->statement - key.line);

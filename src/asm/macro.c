@@ -169,7 +169,7 @@ static void define_macro(Assembler *as, int unused) {
     name->macro = macro;
     if (*name->text != '.')
         forget_lines(as->recent_lines);
-    as->macro_shapes[shape_of(name_span(name))] = true;
+    as->has_macros = as->macro_shapes[shape_of(name_span(name))] = true;
 }
 
 void call_macro(Assembler *as, Macro *macro) {

@@ -12,8 +12,6 @@ enum {
     WINDOW_VECTORS = 4,
     WINDOW_SIZE = WINDOW_VECTORS * sizeof(Vector),
     MOST_WINDOWS = 4,
-    RECENT_INDEX_BITS = 13,
-    RECENT_STORE_SIZE = 512 << 10,
     LINES_BEFORE_REMEMBERING = 1500 /* a short source would lose more by touching the memory */
 };
 
@@ -25,14 +23,19 @@ typedef struct RecentLine {
     char text[];
 } RecentLine;
 
+/* A line that is not kept costs no more than a look at its tag. */
+typedef struct LineSlot {
+    uint16_t tag;
+    uint16_t place; /* in the store, in units of sizeof(RecentLine); 0 is none */
+} LineSlot;
+
 /* Lines are stored one after another, and all are dropped when the store is full. */
 typedef struct RecentLines {
-    size_t used;
+    char *store;
+    size_t used, capacity;
     size_t forgotten[2]; /* the lines that are stored before this are stale; by `has_symbols` */
-    struct {
-        uint16_t tag, place; /* a line that is not kept costs no more than a look at its tag */
-    } index[1 << RECENT_INDEX_BITS];
-    char store[RECENT_STORE_SIZE];
+    unsigned shift;      /* from a hash to its slot */
+    LineSlot index[];
 } RecentLines;
 
 typedef struct LineKey {
@@ -41,10 +44,8 @@ typedef struct LineKey {
     uint32_t hash;
 } LineKey;
 
-static inline void clear_lines(RecentLines *recent) {
-    memset(recent, 0, offsetof(RecentLines, store));
-    recent->used = recent->forgotten[false] = recent->forgotten[true] = sizeof(RecentLine); /* place 0 is none */
-}
+/* Replaces `*recent`, which may be NULL, with an empty one. */
+void renew_lines(Job *job, RecentLines **recent);
 
 /* For when a symbol changes its value. `recent` may be NULL, here and below. */
 static inline void forget_lines_with_symbols(RecentLines *recent) {
@@ -97,12 +98,8 @@ static inline const char *line_after(LineKey key) {
     return end + (*end == '\n');
 }
 
-static inline size_t slot_of_line(LineKey key) {
-    return key.hash >> (32 - RECENT_INDEX_BITS);
-}
-
 static inline size_t start_in_store(const RecentLines *recent, LineKey key) {
-    return recent->index[slot_of_line(key)].place * sizeof(RecentLine);
+    return recent->index[key.hash >> recent->shift].place * sizeof(RecentLine);
 }
 
 static inline size_t size_of_whole_windows(LineKey key) {
@@ -110,7 +107,7 @@ static inline size_t size_of_whole_windows(LineKey key) {
 }
 
 ALWAYS_INLINE const RecentLine *recall_line(const RecentLines *recent, LineKey key) {
-    if (recent->index[slot_of_line(key)].tag != (uint16_t)key.hash)
+    if (recent->index[key.hash >> recent->shift].tag != (uint16_t)key.hash)
         return NULL;
     size_t start = start_in_store(recent, key), whole = size_of_whole_windows(key);
     const RecentLine *known = (const RecentLine *)(const void *)(recent->store + start);
@@ -135,11 +132,12 @@ static inline bool covers_line(LineKey key, const char *end) {
 }
 
 /* Gives the place for what the line came to. */
-static inline RecentLine *remember_line(RecentLines *recent, LineKey key) {
-    if (recent->used + sizeof(RecentLine) + (size_t)MOST_WINDOWS * WINDOW_SIZE > RECENT_STORE_SIZE)
-        clear_lines(recent);
-    recent->index[slot_of_line(key)].tag = (uint16_t)key.hash;
-    recent->index[slot_of_line(key)].place = (uint16_t)(recent->used / sizeof(RecentLine));
+static inline RecentLine *remember_line(Job *job, RecentLines **lines, LineKey key) {
+    if ((*lines)->used + sizeof(RecentLine) + (size_t)MOST_WINDOWS * WINDOW_SIZE > (*lines)->capacity)
+        renew_lines(job, lines);
+    RecentLines *recent = *lines;
+    recent->index[key.hash >> recent->shift] =
+        (LineSlot){(uint16_t)key.hash, (uint16_t)(recent->used / sizeof(RecentLine))};
     RecentLine *kept = (RecentLine *)(void *)(recent->store + recent->used);
     size_t whole = size_of_whole_windows(key);
     if (UNLIKELY(whole))

@@ -119,7 +119,7 @@ static inline bool read_statement(Assembler *as, const char *start, LineKey key)
         return false;
     } else {
         bool dotted = *start == '.';
-        const Name *name = dotted || as->macro_shapes[shape_of(word)] ? known_word(as, word) : NULL;
+        const Name *name = dotted || (as->has_macros && as->macro_shapes[shape_of(word)]) ? known_word(as, word) : NULL;
         if (name && name->macro && !as->macros_off && name->role != ROLE_CONDITIONAL) {
             call_macro(as, name->macro);
         } else if (dotted) {
@@ -144,7 +144,7 @@ static APART void read_until_failure(Assembler *as) {
         const char *start = start_of_text(key.line);
         if (is_idle(start)) {
             if (covers_line(key, start))
-                memset(remember_line(as->recent_lines, key), 0, sizeof(RecentLine));
+                memset(remember_line(as->job, &as->recent_lines, key), 0, sizeof(RecentLine));
             as->at = start_of_next_line(start);
         } else if (*start) {
             expects_code = read_statement(as, start, key);

@@ -6,7 +6,7 @@
 enum { LARGE_PIECE = 64 << 10 };
 
 /* How many strings early a loop asks for their text. */
-enum { AHEAD = 8 };
+enum { AHEAD = 16 };
 
 /* ---- The string table ----
  * Sorted by their endings, downwards, each string is next to one that it can share a tail with. */
@@ -62,6 +62,8 @@ static Run deeper(const String *strings, Key *keys, size_t count, size_t depth) 
     for (;; depth += 8) {
         uint64_t differences = 0;
         for (size_t i = 0; i < count; i++) {
+            const String *later = &strings[keys[i + AHEAD < count ? i + AHEAD : i].string];
+            __builtin_prefetch(later->text + (later->size > depth ? later->size - depth - 1 : 0));
             keys[i].bytes = bytes_at(&strings[keys[i].string], depth);
             differences |= keys[i].bytes ^ keys[0].bytes;
         }

@@ -229,7 +229,7 @@ static bool place_number(Draft *draft, const Operand *operand, const Token *toke
 
 static bool place_immediate(Draft *draft, const Operand *operand, const Token *token) {
     if (token->kind == TOKEN_SYMBOLIC && operand->kind == OPERAND_BRANCH) {
-        for (const char *at = token->at; *token->at != '"' && at < token->end; at++)
+        for (const char *at = skip_name(token->at); *token->at != '"' && at < token->end; at++)
             if (char_is(*at, CHAR_OPERATOR) && !at_statement_end(at) && at == skip_blanks(at))
                 return refuse_with(draft, token,
                                    "a branch takes a label or a known number; give this expression a name with .set");

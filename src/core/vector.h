@@ -27,7 +27,7 @@ static inline uint64_t eight_bytes(const char *at) {
 /* 64 bytes, of which the first `size` are ones. */
 static inline const char *mask_for_text(size_t size) {
     static const int64_t ones_then_zeros[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
-    return (const char *)ones_then_zeros + 64 - size;
+    return (const char *)ones_then_zeros + (64 - size);
 }
 
 /* The vector at `index` of a text of at most 64 bytes, with zeros past the text's end. */
