@@ -48,7 +48,7 @@ PRINTF_LIKE(3) static bool refuse(Reader *reader, Mark mark, const char *format,
 
 static bool refuse_syntax(Reader *reader, const char *yaml) {
     const yaml_parser_t *parser = &reader->parser;
-    if (parser->error == YAML_MEMORY_ERROR)
+    if (parser->error == YAML_MEMORY_ERROR || parser->error == YAML_NO_ERROR) /* libyaml does not note every shortage */
         job_abandon(reader->job, GFXMC_NO_MEMORY);
     Mark mark = mark_of(parser->problem_mark);
     if (parser->error == YAML_READER_ERROR) {

@@ -171,12 +171,21 @@ static void release_zone(void *zone) {
     msgpack_zone_free(zone);
 }
 
-msgpack_object *unpack_metadata(Job *job, const void *data, size_t size) {
-    msgpack_object *root = NEW(job, msgpack_object, 1);
-    msgpack_zone *zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE);
+static msgpack_unpack_return unpack_in_zone(Job *job, size_t room, const void *data, size_t size,
+                                            msgpack_object *root) {
+    msgpack_zone *zone = msgpack_zone_new(room);
     if (!zone)
         job_abandon(job, GFXMC_NO_MEMORY);
     job_defer(job, release_zone, zone);
-    /* A shortage of memory is also the library's answer to deep nesting and to an absurd count. */
-    return msgpack_unpack(data, size, NULL, zone, root) > 0 ? root : NULL;
+    return msgpack_unpack(data, size, NULL, zone, root);
+}
+
+/* A shortage of memory is also the library's answer to deep nesting and to an absurd count. Every object takes a byte
+ * or more, so a second try, with room for them all, tells which it was. */
+msgpack_object *unpack_metadata(Job *job, const void *data, size_t size) {
+    msgpack_object *root = NEW(job, msgpack_object, 1);
+    msgpack_unpack_return result = unpack_in_zone(job, MSGPACK_ZONE_CHUNK_SIZE, data, size, root);
+    if (result == MSGPACK_UNPACK_NOMEM_ERROR)
+        result = unpack_in_zone(job, (size + 1) * sizeof *root, data, size, root);
+    return result > 0 ? root : NULL;
 }
