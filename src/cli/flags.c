@@ -7,7 +7,6 @@
 #include "cli/files.h"
 #include "cli/help.h"
 #include "core/message.h"
-#include "core/target.h"
 
 enum { MAX_RESPONSE_FILES = 1000, MAX_RESPONSE_DEPTH = 16 };
 
@@ -187,27 +186,12 @@ const char *single_input(Job *job, Words inputs) {
 
 /* ---- Targets ---- */
 
-static void warn_of_unknown_feature(Job *job, const char *name) {
-    Suggestions suggestions = {.word = name, .size = strlen(name)};
-    for (unsigned i = 0; i < FEATURE_COUNT; i++)
-        consider_name(&suggestions, isa_text + isa_features[i].name);
-    char text[GFXMC_MAX_MESSAGE];
-    Message message = begin_message(text);
-    say(&message, "ignoring unknown feature '%.*s'", quoted_size(suggestions.size), name);
-    say_suggestions(&message, &suggestions);
-    job_say(job, GFXMC_WARNING, NULL, "%s", text);
-}
-
-void apply_attributes(Job *job, gfxmc_target *target, Words attributes) {
+static void apply_attributes(Job *job, gfxmc_target *target, Words attributes) {
     Words parts = split_at_commas(job, attributes);
-    for (size_t i = 0; i < parts.count; i++) {
-        const char *part = parts.items[i];
-        char *name = job_string(job, part, strlen(part)) + (*part == '+' || *part == '-');
-        for (char *letter = name; *letter; letter++)
-            *letter = (char)tolower((unsigned char)*letter);
-        if (!gfxmc_target_set(target, name, *part != '-'))
-            warn_of_unknown_feature(job, name);
-    }
+    gfxmc_error error;
+    for (size_t i = 0; i < parts.count; i++)
+        if (!gfxmc_target_apply(target, parts.items[i], &error))
+            job_say(job, GFXMC_WARNING, NULL, "ignoring %s", error.message);
 }
 
 gfxmc_target target_from_flags(Job *job, const char *processor, Words attributes) {

@@ -39,10 +39,7 @@ Words split_at_commas(Job *job, Words words);
 /* The only input, or "-" if there is none. */
 const char *single_input(Job *job, Words inputs);
 
-/* The target for -mcpu, which may be a target ID, and every -mattr. */
+/* The target for -mcpu, which may be a target ID, and every -mattr. An unknown feature gets a warning. */
 gfxmc_target target_from_flags(Job *job, const char *processor, Words attributes);
-
-/* Applies -mattr lists such as "+xnack,-real-true16". An unknown feature gets a warning. */
-void apply_attributes(Job *job, gfxmc_target *target, Words attributes);
 
 #endif
