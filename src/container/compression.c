@@ -38,7 +38,7 @@ static Outcome decompress_zstd(gfxmc_input *stream, uint8_t *out, size_t size) {
 }
 
 uint8_t *decompress(Job *job, gfxmc_input *stream, Compression method, uint64_t size, const char *what) {
-    if (size > MAX_SIZE || (size > MAX_DECOMPRESSED && size / MAX_COMPRESSION_RATIO > stream->size))
+    if (size > MAX_SIZE || (size > MAX_DECOMPRESSED && size / DECOMPRESSED_PER_BYTE > stream->size))
         job_fail(job, stream->name,
                  "%s of %zu bytes claims to hold %" PRIu64
                  "; the limit is 16 GiB, and above 512 MiB a thousand times its own size",

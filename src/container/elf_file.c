@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include "core/target.h"
+#include "support/limits.h"
 
 static bool begins_with(const gfxmc_input *input, const char *magic, size_t size) {
     return input->size >= size && memcmp(input->data, magic, size) == 0;
@@ -90,13 +91,37 @@ static Elf64_Ehdr read_header(Job *job, const gfxmc_input *input) {
     return header;
 }
 
-static void check_string_table(Job *job, const ElfFile *file, size_t index, const char *contents) {
+/* The strings of one table, as they are read. */
+typedef struct Names {
+    const ElfSection *table;
+    const char *owners;
+    uint64_t bytes_left;
+} Names;
+
+static Names open_names(Job *job, const ElfFile *file, size_t index, const char *owners) {
     if (index >= file->section_count || file->sections[index].type != SHT_STRTAB)
-        job_fail(job, file->input.name, "the %s are said to be in section %zu, which is no string table", contents,
+        job_fail(job, file->input.name, "the %s names are said to be in section %zu, which is no string table", owners,
                  index);
     const ElfSection *table = &file->sections[index];
     if (!table->size || table->data[table->size - 1])
-        job_fail(job, file->input.name, "the table of %s is damaged: its last string has no end", contents);
+        job_fail(job, file->input.name, "the table of %s names is damaged: its last string has no end", owners);
+    return (Names){table, owners, MAX_NAME_BYTES + file->input.size * NAME_BYTES_PER_BYTE};
+}
+
+/* Names may share their letters, so a small file could hold more of them than anything can go through. */
+static const char *count_name(Job *job, const ElfFile *file, Names *names, const char *name) {
+    if (__builtin_sub_overflow(names->bytes_left, strlen(name), &names->bytes_left))
+        job_fail(job, file->input.name,
+                 "the %s names are too long together: the limit is %d MiB, and %d bytes more for each byte of the file",
+                 names->owners, MAX_NAME_BYTES >> 20, NAME_BYTES_PER_BYTE);
+    return name;
+}
+
+static const char *read_name(Job *job, const ElfFile *file, Names *names, size_t owner, uint32_t offset) {
+    if (offset >= names->table->size)
+        job_fail(job, file->input.name, "%s %zu is damaged: its name lies outside the string table", names->owners,
+                 owner);
+    return count_name(job, file, names, (const char *)names->table->data + offset);
 }
 
 static Elf64_Shdr section_header(Job *job, const ElfFile *file, Elf *elf, size_t index) {
@@ -143,18 +168,16 @@ ElfFile read_elf(Job *job, const gfxmc_input *input) {
                  ", does not fit in its %zu bytes",
                  header.e_shoff, input->size);
     file.sections = NEW(job, ElfSection, file.section_count);
-    for (size_t i = 1; i < file.section_count; i++)
-        file.sections[i] = read_section(job, &file, *handle, i);
-
-    check_string_table(job, &file, names_index, "section names");
-    const ElfSection *names = &file.sections[names_index];
-    file.sections[0].name = "";
+    uint64_t stored = 0;
     for (size_t i = 1; i < file.section_count; i++) {
-        uint32_t name = section_header(job, &file, *handle, i).sh_name;
-        if (name >= names->size)
-            job_fail(job, input->name, "section %zu is damaged: its name lies outside the string table", i);
-        file.sections[i].name = (const char *)names->data + name;
+        file.sections[i] = read_section(job, &file, *handle, i);
+        if (file.sections[i].data && (stored += file.sections[i].size) > input->size)
+            job_fail(job, input->name, "the file is damaged: its sections overlap");
     }
+    Names names = open_names(job, &file, names_index, "section");
+    file.sections[0].name = "";
+    for (size_t i = 1; i < file.section_count; i++)
+        file.sections[i].name = read_name(job, &file, &names, i, section_header(job, &file, *handle, i).sh_name);
     close_handle(handle);
     return file;
 }
@@ -199,15 +222,13 @@ ElfSymbols read_symbols(Job *job, const ElfFile *file, const ElfSection *table) 
     if (!table)
         return symbols;
     size_t count = count_entries(job, file, table, sizeof(Elf64_Sym));
-    check_string_table(job, file, table->link, "symbol names");
-    const ElfSection *names = &file->sections[table->link], *large_indices = section_of_type(file, SHT_SYMTAB_SHNDX);
+    Names names = open_names(job, file, table->link, "symbol");
+    const ElfSection *large_indices = section_of_type(file, SHT_SYMTAB_SHNDX);
     (void)ARRAY_ROOM(job, &symbols, count);
     for (size_t i = 0; i < count; i++) {
         Elf64_Sym raw;
         memcpy(&raw, table->data + i * sizeof raw, sizeof raw);
-        if (raw.st_name >= names->size)
-            job_fail(job, file->input.name, "symbol %zu is damaged: its name lies outside the string table", i);
-        ElfSymbol symbol = {.name = (const char *)names->data + raw.st_name,
+        ElfSymbol symbol = {.name = read_name(job, file, &names, i, raw.st_name),
                             .value = raw.st_value,
                             .size = raw.st_size,
                             .section = symbol_section(&raw, i, large_indices),
@@ -218,7 +239,7 @@ ElfSymbols read_symbols(Job *job, const ElfFile *file, const ElfSection *table) 
             job_fail(job, file->input.name, "symbol '%s' is damaged: it lies in a section that does not exist",
                      symbol.name);
         if (symbol.type == STT_SECTION && symbol.section < file->section_count)
-            symbol.name = file->sections[symbol.section].name;
+            symbol.name = count_name(job, file, &names, file->sections[symbol.section].name);
         symbols.items[symbols.count++] = symbol;
     }
     return symbols;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "container/descriptor.h"
+#include "support/each.h"
 
 /* A descriptor and an amd_kernel_code_t agree in this, and in the place of the entry offset. */
 enum { PROPERTIES_AT = 56, WAVE32_BIT = 10 };
@@ -92,20 +93,23 @@ static bool holds_address(const ElfSection *section, uint64_t address) {
     return section->data && section->flags & SHF_ALLOC && address - section->address < section->size;
 }
 
-static void find_code_sections(CodeObject *object) {
+static int compare_sections(const void *left, const void *right) {
+    const ElfSection *a = *(const ElfSection *const *)left, *b = *(const ElfSection *const *)right;
+    return a->address != b->address ? (a->address > b->address) - (a->address < b->address) : (a < b) - (a > b);
+}
+
+/* In a linked file only the address tells a kernel's section. */
+static void find_code_sections(Job *job, CodeObject *object) {
     const ElfFile *file = &object->elf;
-    uint32_t last_found = 0;
-    for (Kernel *kernel = object->kernels.items; kernel < object->kernels.items + object->kernels.count; kernel++) {
-        if (file->type != ET_REL) {
-            for (uint32_t i = 1; i < file->section_count; i++) {
-                if (holds_address(&file->sections[last_found], kernel->address))
-                    break;
-                last_found = i;
-            }
-            kernel->section = last_found;
-        }
-        if (!holds_address(&file->sections[kernel->section], kernel->address))
-            kernel->section = 0;
+    const ElfSection **loaded = NEW(job, const ElfSection *, file->section_count);
+    size_t count = 0, after;
+    for (const ElfSection *section = file->sections; section < file->sections + file->section_count; section++)
+        if (holds_address(section, section->address))
+            loaded[count++] = section;
+    qsort(loaded, count, sizeof(ElfSection *), compare_sections);
+    EACH (kernel, object->kernels) {
+        FIRST_WHERE(after, count, loaded[after]->address > kernel->address);
+        kernel->section = after ? (uint32_t)(loaded[after - 1] - file->sections) : 0;
     }
 }
 
@@ -154,7 +158,11 @@ CodeObject read_code_object(Job *job, const gfxmc_input *input, const gfxmc_targ
         return object;
     if (object.elf.type == ET_REL)
         follow_relocations(job, &object);
-    find_code_sections(&object);
+    else
+        find_code_sections(job, &object);
+    EACH (kernel, *kernels)
+        if (!holds_address(&object.elf.sections[kernel->section], kernel->address))
+            kernel->section = 0;
     qsort(kernels->items, kernels->count, sizeof(Kernel), compare_code);
     measure_code(job, &object);
     size_t alike = 1;

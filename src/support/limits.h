@@ -11,7 +11,8 @@ enum { IS_FUZZED = 0, BUDGET_SHIFT = 0 };
 
 /* Source */
 enum {
-    MAX_NESTING = 1000,                    /* of macros, repetitions and includes; and of brackets */
+    MAX_NESTING = 1000,                    /* of macros, repetitions and includes */
+    MAX_BRACKETS = 500,                    /* with unary operators and steps to a tighter operator; each takes stack */
     MAX_EXPRESSION_DEPTH = 2000,           /* of the part of an expression that waits for symbols */
     MAX_WORK = 1000000000 >> BUDGET_SHIFT, /* about one unit for each byte that macros, repetitions and includes give */
     MAX_MEMORY = 512 << 20 >> BUDGET_SHIFT, /* for sections, symbols and expressions */
@@ -23,8 +24,10 @@ enum {
 /* Binaries */
 enum {
     MAX_WRAPPINGS = 4,                            /* archives and bundles within one another */
-    MAX_DECOMPRESSED = 512 << 20 >> BUDGET_SHIFT, /* whatever the size of the stream */
-    MAX_COMPRESSION_RATIO = 1000,                 /* for a larger one */
+    MAX_DECOMPRESSED = 64 << 20 >> BUDGET_SHIFT,  /* in all */
+    DECOMPRESSED_PER_BYTE = 1000 >> BUDGET_SHIFT, /* each byte of the input adds this much */
+    MAX_NAME_BYTES = 16 << 20 >> BUDGET_SHIFT,    /* of a table's symbols or sections, which may share their letters */
+    NAME_BYTES_PER_BYTE = 8,                      /* each byte of the file adds this much */
     MAX_PADDING = 256 << 20 >> BUDGET_SHIFT       /* in the linker's output */
 };
 
