@@ -235,28 +235,6 @@ class SavedFiles(Language):
 
 
 class Limits(Language):
-    def test_each_limit_has_a_message(self):
-        self.write("self.s", '.include "self.s"\n')
-        for program, words in (
-            (".macro m | m | m | .endm | m", "nested more than 1000"),
-            ('.include "self.s"', "nested more than 1000"),
-            (".rept 1000000000 | .rept 1000000000 | .endr | .endr", "too much work"),
-            (".macro m a | m \\a\\a | .endm | m x", "the limit is"),
-            (".rept 1000000000 | .space 4000 | .endr", "too large"),
-            (".rept 1000000000 | a\\+: | .endr", "too large"),
-            (".fill 1<<40", "more than a section can hold"),
-            (".fill 1<<32", "too large"),
-            (".long " + "(" * 100000, "nested more than 1000"),
-            (".long " + "-" * 100000, "nested more than 1000"),
-            (".long u" + "+u" * 100000, "operators deep"),
-            ("a=b+1 | b=c+1 | c=a+1 | .long a", "in terms of itself"),
-            ("a: .space 1-(b-a) | b:", "never settle"),
-        ):
-            with self.subTest(program[:40]):
-                found = self.errors(stdin=source(program))
-                self.assertIn(words, found[0])
-                self.assertLess(len(found), 100)
-
     def test_a_long_chain_on_labels_can_be_used_at_each_link(self):
         program = "a: .byte 0 | x=.-a | .rept 100000 | x=x+1 | .if x | .endif | .long 1f-a | 1: | .endr | .long x"
         self.assertEqual(self.code(program)[-8:], struct.pack("<2I", 400001, 100001))

@@ -89,6 +89,7 @@ struct Assembler {
     bool laid_out;
     ARRAY(Value) values;
     ARRAY(Symbol *) postponed;
+    ARRAY(const Expr *) operators; /* that wait for their left operands */
 
     /* Instructions */
     Parser parser;

@@ -3,7 +3,7 @@
 #include "asm/assembler.h"
 
 /* Past this depth, a variable is put aside and worked out first, so that no chain can overflow the stack. */
-enum { DEEPEST = 1000 };
+enum { DEEPEST = 100 };
 enum { FEW_ARGUMENTS = 8, FOLLOWED = 4 };
 
 typedef struct Evaluation {
@@ -152,10 +152,9 @@ static bool work_out_call(Evaluation *evaluation, const Expr *call, Address *out
     return known;
 }
 
-static bool work_out_operator(Evaluation *evaluation, const Expr *expr, Address *out) {
+/* `out` holds the left operand. */
+static bool apply_operator(Evaluation *evaluation, const Expr *expr, Address *out) {
     Operator op = (Operator)expr->op;
-    if (!work_out(evaluation, expr->left, out))
-        return false;
     if (!expr->right) {
         if (is_number(out))
             *out = (Address){.number = compute_unary(op, out->number)};
@@ -176,6 +175,20 @@ static bool work_out_operator(Evaluation *evaluation, const Expr *expr, Address 
         return false;
     out->number = compute_binary(op, out->number, right.number);
     return true;
+}
+
+/* A row of operators leans to the left, and takes no stack. */
+static bool work_out_operator(Evaluation *evaluation, const Expr *expr, Address *out) {
+    Assembler *as = evaluation->as;
+    size_t base = as->operators.count;
+    for (; expr->op > OP_CALL; expr = expr->left)
+        *ARRAY_ADD(as->job, &as->operators) = expr;
+    as->work_left -= 2 * (int64_t)(as->operators.count - base);
+    bool known = work_out(evaluation, expr, out);
+    while (known && as->operators.count > base)
+        known = apply_operator(evaluation, as->operators.items[--as->operators.count], out);
+    as->operators.count = base;
+    return known;
 }
 
 static bool work_out(Evaluation *evaluation, const Expr *expr, Address *out) {
@@ -243,17 +256,17 @@ static bool has_home(Assembler *as, const Expr *expr, unsigned depth) {
             return symbol->kind == SYMBOL_LABEL;
         if (evaluate(as, symbol->value, &address))
             return !address.plus || address.minus || address.plus->kind == SYMBOL_LABEL;
-        return depth > FOLLOWED || has_home(as, symbol->value.expr, depth + 1);
+        return depth > DEEPEST || has_home(as, symbol->value.expr, depth + DEEPEST / FOLLOWED);
     }
     if (expr->op == OP_CALL) {
         for (size_t i = 0; i < expr->count; i++)
-            if (has_home(as, expr->arguments[i].expr, depth))
+            if (has_home(as, expr->arguments[i].expr, depth + 1))
                 return true;
         return false;
     }
     if (expr->op == OP_SUBTRACT && expr->left->op != OP_NUMBER && expr->right->op != OP_NUMBER)
         return true;
-    return has_home(as, expr->left, depth) && has_home(as, expr->right, depth);
+    return has_home(as, expr->right, depth + 1) && has_home(as, expr->left, depth); /* a loop, once compiled */
 }
 
 bool is_defined(Assembler *as, Symbol *symbol) {

@@ -94,8 +94,8 @@ static APART unsigned parse_specifier(Assembler *as) {
 }
 
 static void descend(Assembler *as) {
-    if (++as->nesting > MAX_NESTING)
-        fail_at(as, as->at, "the expression is nested more than %d deep", MAX_NESTING);
+    if (++as->nesting > MAX_BRACKETS)
+        fail_at(as, as->at, "the expression is nested more than %d deep", MAX_BRACKETS);
     move_to(as, as->at + 1);
 }
 
@@ -263,8 +263,11 @@ static Value parse_infix(Assembler *as, Value left, unsigned floor) {
     for (Infix infix; (infix = infix_at(as->at)).precedence > floor;) {
         move_to(as, as->at + infix.size);
         Value right = parse_primary(as);
-        if (char_is(*as->at, CHAR_OPERATOR))
+        if (char_is(*as->at, CHAR_OPERATOR)) {
+            as->nesting++;
             right = parse_infix(as, right, infix.precedence);
+            as->nesting--;
+        }
         left = binary_value(as, (Operator)infix.op, left, right);
     }
     return left;
