@@ -123,9 +123,9 @@ static inline Value parse_named(Assembler *as, Span name) {
     return symbol_value(as, symbol, *as->at == '@' ? parse_specifier(as) : 0);
 }
 
-static APART Value parse_number(Assembler *as) {
+/* One that is wrong, or that a letter follows. */
+static APART Value finish_number(Assembler *as, Number number) {
     const char *start = as->at;
-    Number number = scan_number(start);
     if (number.kind == NUMBER_MALFORMED)
         fail_at(as, start,
                 *start == '0' && char_is(start[1], CHAR_DIGIT)
@@ -141,6 +141,14 @@ static APART Value parse_number(Assembler *as) {
     move_to(as, number.end + 1);
     Symbol *label = numeric_label(as, number.bits, direction == 'f', start);
     return symbol_value(as, label, *as->at == '@' ? parse_specifier(as) : 0);
+}
+
+static APART Value parse_number(Assembler *as) {
+    Number number = scan_number(as->at);
+    if (UNLIKELY(number.kind > NUMBER_REAL || char_is(*number.end, CHAR_NAME)))
+        return finish_number(as, number);
+    move_to(as, number.end);
+    return constant((int64_t)number.bits);
 }
 
 static Value parse_character(Assembler *as) {

@@ -1,11 +1,12 @@
 /* Text output. Instructions are printed afresh; labels and directives are repeated as the source wrote them, which
  * is what makes the text assemble to the same object. */
 #include "asm/directives.h"
+#include "asm/lex.h"
 #include "asm/listing.h"
 #include "core/emit.h"
 #include "support/parallel.h"
 
-enum { COMMENT_COLUMN = 40, BYTES_IN_A_LINE = 32 };
+enum { COMMENT_COLUMN = 40, BYTES_IN_A_LINE = 32, BYTE_TEXT = sizeof "0x1f," - 1 };
 
 static void drain(Assembler *as) {
     if (as->text.count >= OUTPUT_PIECE) {
@@ -46,19 +47,20 @@ void print_string(Assembler *as, Span text) {
     buffer_add_text(as->job, &as->text, "\"");
 }
 
-static char *emit_byte(char *out, uint8_t byte) {
-    static const char digits[] = "0123456789abcdef";
-    out = EMIT(out, "0x..,");
-    out[-3] = digits[byte >> 4];
-    out[-2] = digits[byte & 15];
-    return out;
+/* "0x1f," for each of four bytes. */
+static char *emit_four_bytes(char *out, uint32_t word) {
+    Vector vector = hex_digits((uint64_t)__builtin_bswap32(word) << 32, 'a');
+    char *end = EMIT(out, "0x..,0x..,0x..,0x..,");
+    for (size_t i = 0; i < sizeof word; i++)
+        memcpy(out + i * BYTE_TEXT + 2, (const char *)&vector + 2 * i, 2);
+    return end;
 }
 
 void print_bytes(Assembler *as, const char *data, size_t size) {
     for (size_t done = 0; done < size; drain(as)) {
-        char *out = EMIT(ARRAY_ROOM(as->job, &as->text, 16 + 5 * BYTES_IN_A_LINE), "\t.byte\t");
+        char *out = EMIT(ARRAY_ROOM(as->job, &as->text, EMIT_SLACK + BYTE_TEXT * BYTES_IN_A_LINE), "\t.byte\t");
         for (unsigned i = 0; i < BYTES_IN_A_LINE && done < size; i++)
-            out = emit_byte(out, (uint8_t)data[done++]);
+            out = emit_four_bytes(out, (uint8_t)data[done++]) - (size_t)3 * BYTE_TEXT;
         out[-1] = '\n';
         as->text.count = (size_t)(out - as->text.items);
     }
@@ -69,6 +71,15 @@ static Span fixup_text(const Fixup *fixup) {
     while (text.size && char_is(text.text[text.size - 1], CHAR_BLANK))
         text.size--;
     return text;
+}
+
+/* Puts "A," in the place of each byte that waits for a symbol, and gives the list's new end. */
+static char *mark_fixup(char *bytes, const char *end, const Fixup *fixup) {
+    char *out = bytes + (size_t)fixup->offset * BYTE_TEXT;
+    const char *rest = out + (size_t)fixup_size(fixup) * BYTE_TEXT;
+    for (unsigned i = 0; i < fixup_size(fixup); i++)
+        out = EMIT(out, "A,");
+    return (char *)memmove(out, rest, (size_t)(end - rest)) + (end - rest);
 }
 
 void list_instruction(Job *job, Buffer *text, const gfxmc_target *target, const gfxmc_instruction *instruction,
@@ -83,11 +94,11 @@ void list_instruction(Job *job, Buffer *text, const gfxmc_target *target, const 
         ptrdiff_t padding = COMMENT_COLUMN + 1 - (out - start);
         memset(out, ' ', COMMENT_COLUMN);
         out = EMIT(out + (padding > 0 ? padding : 1), "; encoding: [");
-        uint8_t bytes[GFXMC_MAX_SIZE];
-        size_t size = gfxmc_encode(instruction, bytes);
-        size_t first = fixup ? fixup->offset : size, last = fixup ? first + fixup_size(fixup) : size;
-        for (size_t i = 0; i < size; i++)
-            out = i >= first && i < last ? EMIT(out, "A,") : emit_byte(out, bytes[i]);
+        char *bytes = out;
+        for (size_t i = 0; i < instruction->size / 4U; i++)
+            out = emit_four_bytes(out, instruction->words[i]);
+        if (fixup)
+            out = mark_fixup(bytes, out, fixup);
         out[-1] = ']';
     }
     *out++ = '\n';
@@ -102,8 +113,12 @@ void print_instruction(Assembler *as, const gfxmc_instruction *instruction, cons
         const char *kind = fixup->kind == FIXUP_BRANCH ? "fixup_si_sopp_br"
                            : relative                  ? (wide ? "FK_PCRel_8" : "FK_PCRel_4")
                                                        : (wide ? "FK_Data_8" : "FK_Data_4");
-        buffer_format(as->job, &as->text, "%*s;   fixup A - offset: %u, value: %.*s, kind: %s\n", COMMENT_COLUMN, "",
-                      fixup->offset, (int)fixup_text(fixup).size, fixup->text, kind);
+        Span value = fixup_text(fixup);
+        char *out = ARRAY_ROOM(as->job, &as->text, GFXMC_MAX_TEXT + value.size);
+        out = EMIT((char *)memset(out, ' ', COMMENT_COLUMN) + COMMENT_COLUMN, ";   fixup A - offset: ");
+        out = copy_padded(EMIT(emit_unsigned(out, fixup->offset), ", value: "), value);
+        out = EMIT(stpcpy(EMIT(out, ", kind: "), kind), "\n");
+        as->text.count = (size_t)(out - as->text.items);
     }
     drain(as);
 }

@@ -10,7 +10,7 @@ enum {
     MNEMONIC_PLACES = 3
 };
 
-/* Tokens and problems point into text. Each operand has a place here, which stays empty until a message needs it. */
+/* Tokens and problems point into text. Each operand has a place here, which is empty unless a message needs it. */
 typedef struct Places {
     char mnemonics[2][MNEMONIC_PLACES * PLACE_SIZE];
     char operands[GFXMC_MAX_OPERANDS + 1 + MNEMONIC_PLACES][PLACE_SIZE];
@@ -19,7 +19,7 @@ typedef struct Places {
 typedef struct Builder {
     Parser parser;
     const gfxmc_operand *operands;
-    Places *places;
+    const Places *places;
     bool has_literal, has_immediate;
 } Builder;
 
@@ -76,7 +76,7 @@ static bool fill_token(Builder *builder, const gfxmc_operand *operand, Token *to
 }
 
 static bool is_address(const gfxmc_operand *operand) {
-    return operand->kind == GFXMC_VGPR && operand->name && strcmp(operand->name, "vaddr") == 0;
+    return operand->kind == GFXMC_VGPR && operand->name && *operand->name == 'v' && strcmp(operand->name, "vaddr") == 0;
 }
 
 static bool extend_list(Builder *builder, Operands *half, Token part) {
@@ -94,17 +94,18 @@ static bool extend_list(Builder *builder, Operands *half, Token part) {
 static bool add_operand(Builder *builder, Operands *half, size_t index) {
     const gfxmc_operand *operand = &builder->operands[index];
     const char *at = builder->places->operands[index];
-    Token token = {.at = at, .end = at, .value = operand->value, .kind = TOKEN_INTEGER, .is_bits = true};
+    Token *token = &half->positional[half->positional_count];
+    *token = (Token){.at = at, .end = at, .value = operand->value, .kind = TOKEN_INTEGER, .is_bits = true};
     if (operand->kind == GFXMC_MODIFIER)
-        return add_modifier(builder, half, operand, token);
-    token.marks = operand->flags & MARKS;
-    if (!fill_token(builder, operand, &token))
+        return add_modifier(builder, half, operand, *token);
+    token->marks = operand->flags & MARKS;
+    if (!fill_token(builder, operand, token))
         return false;
-    tick_token(&token);
-    half->has_agprs |= token.class == CLASS_AGPR;
+    tick_token(token);
+    half->has_agprs |= token->class == CLASS_AGPR;
     if (half->positional_count && is_address(operand) && is_address(operand - 1))
-        return extend_list(builder, half, token);
-    half->positional[half->positional_count++] = token;
+        return extend_list(builder, half, *token);
+    half->positional_count++;
     return half->positional_count < MAX_POSITIONAL || fail_at(&builder->parser, at, "too many operands");
 }
 
@@ -128,8 +129,8 @@ static bool fill_half(Builder *builder, Operands *half, const char *at, gfxmc_op
 }
 
 /* The message's words come from the text at the problem's place: a modifier's name, or a register's file. */
-static void describe_failure(Builder *builder, const gfxmc_opcode opcodes[2], size_t count, gfxmc_error *error) {
-    Places *places = builder->places;
+static void describe_failure(Builder *builder, Places *places, const gfxmc_opcode opcodes[2], size_t count,
+                             gfxmc_error *error) {
     for (unsigned i = 0; i < 2; i++)
         if (mnemonic_of(opcodes[i]))
             memcpy(emit_text(places->mnemonics[i], mnemonic_of(opcodes[i])->name),
@@ -147,10 +148,13 @@ static void describe_failure(Builder *builder, const gfxmc_opcode opcodes[2], si
     describe_problem(&builder->parser, error->message);
 }
 
-static bool build(Builder *builder, const gfxmc_opcode opcodes[2], unsigned half_count, size_t x_count, size_t count,
-                  gfxmc_instruction *out) {
+static bool build(Builder *builder, const Places *places, const gfxmc_opcode opcodes[2], unsigned half_count,
+                  size_t x_count, size_t count, gfxmc_instruction *out) {
     Parser *parser = &builder->parser;
-    const char *start = builder->places->mnemonics[0];
+    const char *start = places->mnemonics[0];
+    builder->places = places;
+    builder->has_literal = builder->has_immediate = false;
+    memset(parser->register_ends, 0, sizeof parser->register_ends);
     Operands halves[2];
     if (count > GFXMC_MAX_OPERANDS || x_count > count)
         return fail_at(parser, start, "too many operands");
@@ -170,11 +174,15 @@ static bool build(Builder *builder, const gfxmc_opcode opcodes[2], unsigned half
 static bool build_or_describe(const gfxmc_target *target, const gfxmc_opcode opcodes[2], unsigned half_count,
                               const gfxmc_operand *operands, size_t x_count, size_t count, gfxmc_instruction *out,
                               gfxmc_error *error) {
-    Places places = {0};
-    Builder builder = {{.target = target}, operands, .places = &places};
-    bool ok = build(&builder, opcodes, half_count, x_count, count, out);
+    static const Places nowhere;
+    Builder builder;
+    builder.parser.target = target;
+    builder.operands = operands;
+    bool ok = build(&builder, &nowhere, opcodes, half_count, x_count, count, out);
     if (error && builder.parser.problem.kind) {
-        describe_failure(&builder, opcodes, count, error);
+        Places places = {0};
+        build(&builder, &places, opcodes, half_count, x_count, count, out);
+        describe_failure(&builder, &places, opcodes, count, error);
     } else if (error) {
         error->offset = 0;
         error->message[0] = 0;

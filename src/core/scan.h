@@ -65,6 +65,8 @@ Number scan_long_number(const char *at);
 static inline Number scan_number(const char *at) {
     uint32_t four;
     memcpy(&four, at, sizeof four);
+    if (at[1] == 'x')
+        return scan_long_number(at);
     four ^= 0x30303030;
     size_t count = first_match(((((four & 0x7f7f7f7f) + 0x76767676) | four) & 0x80808080) | 1ULL << 32) / 8;
     if (char_is(at[count], CHAR_NAME) | (count - 1 > 2) | ((count > 1) & (*at == '0')))
