@@ -176,7 +176,10 @@ static void emit_mnemonics(const Forms *forms) {
 }
 
 void emit_indexes(const Forms *forms) {
-    add_run(&candidates, &(uint16_t){0}, 1); /* the empty list comes first */
+    /* The empty list comes first, and so do the offsets of an empty slot among the mnemonics. */
+    static const uint16_t zeros[MAX_WORDS];
+    add_run(&candidates, zeros, 1);
+    add_run(&list_offsets, zeros, (unsigned)generation_count());
     emit_mnemonics(forms);
     emit("const uint32_t isa_decode_roots[][ROOT_COUNT] = {\n");
     for (int generation = 0; generation < generation_count(); generation++)
