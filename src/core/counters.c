@@ -53,7 +53,7 @@ static bool read_counter(Parser *parser, NameTable table, unsigned *given, int64
 
 bool read_counters(Parser *parser, NameTable table, int64_t *out) {
     if (!call_follows(parser))
-        return read_integer(parser, out);
+        return read_instead_of_notation(parser, out, NOTATION_HINT("each counter as name(count)"));
     *out = all_fields(parser->target, table);
     for (unsigned given = 0; read_counter(parser, table, &given, out);) {
         bool joined = take(parser, '&') || take(parser, ',');
@@ -86,7 +86,7 @@ static NameTable values_of_delay_field(unsigned mask) {
 
 bool read_delay(Parser *parser, int64_t *out) {
     if (!call_follows(parser))
-        return read_integer(parser, out);
+        return read_instead_of_notation(parser, out, NOTATION_HINT("fields such as instid0(VALU_DEP_1)"));
     *out = 0;
     do {
         int64_t mask, value;

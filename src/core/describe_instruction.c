@@ -43,17 +43,18 @@ static void tell_missing_features(Telling *telling, unsigned condition) {
     }
 }
 
-/* The name under which this target has the same operation. */
+/* The name under which this target has the operation that the mnemonic is in the nearest generation. */
 static const char *local_name(const Telling *telling) {
     unsigned last = UINT32_MAX;
-    for (unsigned generation = 0; generation < GENERATION_COUNT; generation++) {
-        unsigned elsewhere = *candidates_of(telling->mnemonic, generation);
+    for (unsigned step = 0; step < 2 * GENERATION_COUNT; step++) {
+        unsigned here = generation_of(telling->target), generation = step % 2 ? here + step / 2 : here - step / 2;
+        unsigned elsewhere = generation < GENERATION_COUNT ? *candidates_of(telling->mnemonic, generation) : 0;
         if (!elsewhere || operation_of(&isa_forms[elsewhere]) == last)
             continue;
         last = operation_of(&isa_forms[elsewhere]);
         for (const Mnemonic *other = isa_mnemonics; other < isa_mnemonics + MNEMONIC_SLOTS; other++) {
-            unsigned here = *candidates_of(other, generation_of(telling->target));
-            if (operation_of(&isa_forms[here]) == last && first_available(telling->target, other))
+            if (operation_of(&isa_forms[*candidates_of(other, here)]) == last &&
+                first_available(telling->target, other))
                 return name_of_form(first_available(telling->target, other));
         }
     }

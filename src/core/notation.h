@@ -11,6 +11,17 @@ typedef struct Printer {
     uint8_t vgpr_msb;
 } Printer;
 
+/* The field as a number. A word that is no known symbol more likely began the notation, which `hint` then shows. */
+static inline bool read_instead_of_notation(Parser *parser, int64_t *out, const char *hint) {
+    const char *at = skip_blanks(parser->at);
+    if (read_integer(parser, out))
+        return true;
+    if (parser->problem.kind == PROBLEM_PLAIN && parser->problem.at == at && char_is(*at, CHAR_NAME_START))
+        parser->problem.detail = hint;
+    return false;
+}
+#define NOTATION_HINT(notation) "expected " notation ", or a number; define any symbols before this line"
+
 /* counters.c: s_waitcnt and depctr by NAMES_WAITCNT and NAMES_DEPCTR, and s_delay_alu. */
 bool read_counters(Parser *parser, NameTable table, int64_t *out);
 bool read_delay(Parser *parser, int64_t *out);

@@ -55,7 +55,8 @@ bool read_hwreg(Parser *parser, int64_t *out) {
         if (!read_hwreg_fields(parser, parts))
             return false;
     } else if (!accept_call(parser, "hwreg")) {
-        return read_integer(parser, out);
+        return read_instead_of_notation(parser, out,
+                                        NOTATION_HINT("hwreg(HW_REG_NAME) or hwreg(HW_REG_NAME, offset, size)"));
     } else if (!read_hwreg_part(parser, HWREG_ID, parts) ||
                (take(parser, ',') && !(read_hwreg_part(parser, HWREG_OFFSET, parts) && expect(parser, ',') &&
                                        read_hwreg_part(parser, HWREG_SIZE, parts))) ||
@@ -106,7 +107,7 @@ static bool read_operation(Parser *parser, int64_t message, int64_t *out) {
 /* A message given by name must have just the operation and stream that it takes; one given by number may have any. */
 bool read_message(Parser *parser, int64_t *out) {
     if (!accept_call(parser, "sendmsg"))
-        return read_integer(parser, out);
+        return read_instead_of_notation(parser, out, NOTATION_HINT("sendmsg(MSG_NAME)"));
     bool by_name = name_follows(parser, NAMES_MESSAGE);
     int64_t message, operation = -1, stream = -1;
     if (!read_name_or_number(parser, NAMES_MESSAGE, "the message", message_mask(parser->target), &message))
@@ -149,7 +150,7 @@ char *print_message(Printer *printer, char *out, unsigned value) {
 
 bool read_gpr_index(Parser *parser, int64_t *out) {
     if (!accept_call(parser, "gpr_idx"))
-        return read_integer(parser, out);
+        return read_instead_of_notation(parser, out, NOTATION_HINT("modes such as gpr_idx(SRC0,DST)"));
     *out = 0;
     if (take(parser, ')'))
         return true;
