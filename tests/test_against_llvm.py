@@ -8,8 +8,22 @@ import faults
 from harness import ROOT, needs
 
 
+def rare_cases() -> list[campaign.Case]:
+    cases = []
+    for block in (ROOT / "tests/rare_instructions.txt").read_text().split("\n\n")[1:]:
+        config, *lines = [line for line in block.splitlines() if not line.startswith("#")]
+        cases += campaign.compare_text(config, [line for line in lines if " " in line])
+        cases += campaign.compare_bits(config, [bytes.fromhex(line) for line in lines if " " not in line])
+    return cases
+
+
 @needs("llvm-mc-22")
 class AgainstLlvm(unittest.TestCase):
+    def test_rare_instructions(self):
+        cases = rare_cases()
+        self.assertGreater(len(cases), 10)
+        self.assertEqual([str(case) for case in cases if not campaign.agrees(case)], [])
+
     def test_every_form(self):
         for config in campaign.CONFIGS:
             with self.subTest(config):

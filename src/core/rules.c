@@ -96,7 +96,7 @@ static Breach check_packed_scalars(const View *view) {
     unsigned chosen = modifier_value(view, KEYWORD_OP_SEL) | modifier_value(view, KEYWORD_OP_SEL_HI);
     for (unsigned i = 1; i < view->layout->positional_count; i++)
         if (chosen >> (i - 1) & 1 &&
-            class_of(view, read_register(view, operand_at(view, i))) & (SCALAR_REGISTERS | CLASS_STATUS | CLASS_NULL))
+            class_of(view, read_register(view, operand_at(view, i))) & (SCALAR_REGISTERS | CLASS_STATUS))
             return breach_if(true, operand_at(view, i),
                              "a scalar source of a packed f32 instruction needs 0 in both op_sel and op_sel_hi");
     return no_breach;

@@ -29,6 +29,10 @@ static Pool form_pool = {.declaration = "Form isa_forms[]"};
 static Pool operation_pool; /* only numbers the operations */
 static Runs operand_lists;
 
+static bool has_tag(const Scope *scope, const char *tag) {
+    return set_has(scope->tags, (unsigned)find_tag(tag));
+}
+
 static unsigned pattern(Bits bits) {
     return pool_add(&pattern_pool, format("{{%#" PRIx64 ",%#" PRIx64 "}}", bits.half[0], bits.half[1]), 1);
 }
@@ -40,29 +44,15 @@ static const char *implicit_registers(const Names *names) {
     return text;
 }
 
-/* A row that names a former row shares its operation, and so do the rows that name it in turn. */
-static const char *first_name_of(const Instruction *instruction) {
-    static LIST(Instruction) successors;
-    const char *name = instruction->formerly ? instruction->formerly : instruction->row_name;
-    bool listed = !instruction->formerly;
-    EACH_ITEM (const Instruction, earlier, successors) {
-        listed |= same(earlier->row_name, instruction->row_name);
-        if (same(earlier->row_name, name))
-            name = earlier->formerly;
-    }
-    if (!listed)
-        *LIST_ADD(successors) = (Instruction){.row_name = instruction->row_name, .formerly = name};
-    return name;
-}
-
 static unsigned add_instruction(const Instruction *instruction, const Scope *scope) {
     const char *effects =
         format("{%#" PRIx64 ",%u,TABLE_%s,%s,%s}", traits_of(scope), profile_of(instruction), scope->table,
                implicit_registers(&instruction->reads), implicit_registers(&instruction->writes));
-    return pool_add(&instruction_pool,
-                    format("{%u,%u,%u}", intern_text(instruction->name), pool_add(&effects_pool, effects, 1),
-                           pool_add(&operation_pool, first_name_of(instruction), 1)),
-                    1);
+    return pool_add(
+        &instruction_pool,
+        format("{%u,%u,%u}", intern_text(instruction->name), pool_add(&effects_pool, effects, 1),
+               pool_add(&operation_pool, instruction->formerly ? instruction->formerly : instruction->row_name, 1)),
+        1);
 }
 
 /* The part of an opcode that a form holds: its lowest bits, as far as they are neighbours. */
@@ -86,7 +76,7 @@ static OpcodePart split_opcode(const Format *encoding, unsigned opcode) {
 static unsigned add_layout(const Layout *layout, OpcodePart opcode, const Format *encoding, const Options *options,
                            const Scope *scope) {
     const char *suffix = option_value(options, "suffix", scope);
-    const char *half = option_value(options, "half", scope);
+    const char *half = option_value(options, "half", scope), *also = option_value(options, "also", scope);
     suffix = constant_name(suffix ? suffix : "e32");
     Bits value = layout->value;
     value.half[0] &= ~((uint64_t)opcode.value << opcode.at);
@@ -99,18 +89,19 @@ static unsigned add_layout(const Layout *layout, OpcodePart opcode, const Format
         ".other_meanings=%d*CLASS_OFF|%d*CLASS_INLINE",
         opcode.at, opcode.rest, layout->operand_count, layout->positional_count, layout->written_count,
         layout->optional_count, !layout->takes_off, layout->has_notation);
-    const char *flags =
-        format("%d*LAYOUT_SPARES_BUS|%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|"
-               "%d*LAYOUT_BARE|%d*LAYOUT_SHADOWED|%s%s",
-               layout->spares_bus, layout->insists, layout->named, layout->branches,
-               option_value(options, "echoed-bare", scope) != NULL, option_value(options, "shadowed", scope) != NULL,
-               half ? "LAYOUT_" : "0", half ? constant_name(half) : "");
+    const char *flags = format("%d*LAYOUT_SPARES_BUS|%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|"
+                               "%d*LAYOUT_BARE|%d*LAYOUT_SHADOWED|%s%s",
+                               layout->spares_bus, layout->insists, layout->named, layout->branches,
+                               option_value(options, "echoed-bare", scope) != NULL,
+                               option_value(options, "shadowed", scope) || has_tag(scope, "decode-only"),
+                               half ? "LAYOUT_" : "0", half ? constant_name(half) : "");
     const char *shown = option_value(options, "shown", scope) ? suffix
                         : option_value(options, "gap", scope) ? "GAP"
                                                               : "NONE";
-    const char *text = format(
-        "{%s,%s,.size=%d,.rules=%s,.flags=%s,.suffix=SUFFIX_%s,.suffixes=1<<SUFFIX_NONE|1<<SUFFIX_%s,.format=%u}", bits,
-        operands, encoding->size, layout->rules, flags, shown, suffix, intern_text(encoding->title));
+    const char *text = format("{%s,%s,.size=%d,.rules=%s,.flags=%s,.suffix=SUFFIX_%s,.suffixes=1<<SUFFIX_NONE|1<<"
+                              "SUFFIX_%s|1<<SUFFIX_%s,.format=%u}",
+                              bits, operands, encoding->size, layout->rules, flags, shown, suffix,
+                              constant_name(also ? also : "none"), intern_text(encoding->title));
     unsigned index = pool_add(&layout_pool, text, 1);
     if (index >> LAYOUT_BITS)
         fail(NULL, "the layouts have outgrown their %d-bit numbers", LAYOUT_BITS);
@@ -122,7 +113,7 @@ static bool follow(const Recipe *recipe, Scope *scope) {
     if (!terms_hold(&recipe->clause.when, scope))
         return false;
     EACH_ITEM (const Option, option, recipe->clause.options)
-        if (!lists("-,suffix,shown,gap,echoed-bare,shadowed,base,half", option->key) &&
+        if (!lists("-,suffix,also,shown,gap,echoed-bare,shadowed,base,half", option->key) &&
             terms_hold(&option->when, scope) && !apply_attribute(scope, recipe->line, option->key))
             fail(recipe->line, "'%s' is no tag, trait or feature", option->key);
     return processors_meeting(&scope->condition) & processors_of(scope->generation);
@@ -134,7 +125,7 @@ static void add_form(const Instruction *instruction, const Recipe *recipe, Scope
     const char *base = option_value(options, "base", scope), *half = option_value(options, "half", scope);
     int64_t opcode = instruction->opcode + (base ? to_number(recipe->line, base) : 0);
     Layout layout = run_syntax(&recipe->syntax, encoding, scope, instruction->line, opcode);
-    layout.spares_bus = set_has(scope->tags, (unsigned)find_tag("one-bus"));
+    layout.spares_bus = has_tag(scope, "one-bus");
     EACH_ITEM (const char *, name, instruction->reads)
         layout.spares_bus |= lists("vcc,m0", *name) && strstr(layout.rules, "CONSTANT_BUS");
 
@@ -150,11 +141,11 @@ static void add_form(const Instruction *instruction, const Recipe *recipe, Scope
     *LIST_ADD(forms) = (Form){.index = (uint16_t)pool_add(&form_pool, text, 1),
                               .line = instruction->line,
                               .name = instruction->name,
-                              .spellings = spellings,
+                              .spellings = has_tag(scope, "decode-only") ? (Names){0} : spellings,
                               .generation = scope->generation,
                               .size = encoding->size,
                               .is_second_half = half && same(half, "second"),
-                              .decodes = !set_has(scope->tags, (unsigned)find_tag("assemble-only")),
+                              .decodes = !has_tag(scope, "assemble-only"),
                               .value = layout.value,
                               .fixed = layout.fixed,
                               .spare = layout.spare,
