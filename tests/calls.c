@@ -114,7 +114,7 @@ static const char large_program[] = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\
                                     ".amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.kernels: []\n"
                                     "zeros: [" SEVEN(SEVEN(SEVEN("0,"))) "0]\n.end_amdgpu_metadata\n";
 
-static gfxmc_input object, code_object, large_object, long_name, archive, bundles;
+static gfxmc_input object, code_object, large_object, long_name, member, archive, bundles;
 
 static bool open_macros(void *context, const char *name, const char *from, gfxmc_input *file) {
     (void)context, (void)from;
@@ -139,10 +139,11 @@ static gfxmc_target target_named(const char *name) {
     return target;
 }
 
+/* At an odd address and with nothing after it, for the sanitizers. */
 static gfxmc_input kept(const char *name, const void *data, size_t size) {
-    void *copy = malloc(size);
+    char *copy = malloc(1 + size);
     EXPECT(copy);
-    return (gfxmc_input){name, memcpy(copy, data, size), size};
+    return (gfxmc_input){name, memcpy(copy + 1, data, size), size};
 }
 
 static gfxmc_input assembled(Transcript *scratch, const char *source, gfxmc_output_kind output) {
@@ -198,7 +199,7 @@ void prepare_calls(void) {
     EXPECT(scratch);
     object = assembled(scratch, program, GFXMC_OBJECT);
     large_object = assembled(scratch, large_program, GFXMC_CODE_OBJECT);
-    gfxmc_input member = assembled(scratch, helper, GFXMC_OBJECT);
+    member = assembled(scratch, helper, GFXMC_OBJECT);
 
     scratch->size = 0;
     note(scratch, "%s_Z15000", helper);
@@ -213,7 +214,6 @@ void prepare_calls(void) {
     add_member(scratch, "/0", member.data, member.size);
     add_member(scratch, "short.o/", member.data, member.size);
     archive = kept("archive", scratch->text, scratch->size);
-    free((void *)member.data);
 
     gfxmc_bytes linked;
     EXPECT(link_with_archive(&linked, NULL) == GFXMC_OK);
@@ -304,7 +304,7 @@ static gfxmc_status check_source(Transcript *transcript) {
 
 /* ---- From binaries ---- */
 
-static const gfxmc_walk_options on_threads = {.threads = 3};
+static const gfxmc_walk_options on_threads = {.threads = 2};
 
 static gfxmc_status disassemble(Transcript *transcript, const gfxmc_input *input, gfxmc_disassemble_options options) {
     return gfxmc_disassemble(input, &options, WRITER(transcript), REPORTER(transcript));
