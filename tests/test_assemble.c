@@ -3,11 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "expect.h"
 #include "gfxmc/assemble.h"
 #include "gfxmc/hex.h"
-
-#define CHECK(condition) \
-    ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), exit(1)))
 
 static const char kernel[] = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n"
                              ".include \"lib\"\n"
@@ -42,12 +40,12 @@ static void log_diagnostic(void *context, const gfxmc_diagnostic *diagnostic) {
     Log *log = context;
     if (diagnostic->severity == GFXMC_ERROR && !log->errors++)
         log->line = diagnostic->line;
-    CHECK(*diagnostic->message && diagnostic->column <= diagnostic->source_line_size + 1);
+    EXPECT(*diagnostic->message && diagnostic->column <= diagnostic->source_line_size + 1);
 }
 
 static bool open_library(void *context, const char *name, const char *from, gfxmc_input *file) {
     (void)context;
-    CHECK(strcmp(from, "kernel") == 0);
+    EXPECT(strcmp(from, "kernel") == 0);
     *file = (gfxmc_input){"lib", library, sizeof library - 1};
     return strcmp(name, "lib") == 0;
 }
@@ -55,7 +53,7 @@ static bool open_library(void *context, const char *name, const char *from, gfxm
 /* The source gets a block of exactly its size, so that a sanitizer sees any read past it. */
 static gfxmc_status assemble(const char *text, size_t size, gfxmc_output_kind kind, Log *log, gfxmc_bytes *out) {
     char *copy = malloc(size);
-    CHECK(copy);
+    EXPECT(copy);
     *log = (Log){0};
     gfxmc_assemble_options options = {.output = kind,
                                       .definitions = &(gfxmc_definition){"n", 6},
@@ -64,7 +62,7 @@ static gfxmc_status assemble(const char *text, size_t size, gfxmc_output_kind ki
                                       .reporter = {log_diagnostic, log}};
     gfxmc_status status = gfxmc_assemble(&(gfxmc_input){"kernel", memcpy(copy, text, size), size}, &options, out);
     free(copy);
-    CHECK((status == GFXMC_OK) == !log->errors && (status == GFXMC_OK || !out->data));
+    EXPECT((status == GFXMC_OK) == !log->errors && (status == GFXMC_OK || !out->data));
     return status;
 }
 
@@ -72,15 +70,15 @@ static void test_outputs(void) {
     static const uint32_t code[] = {0x7e040287, 0xbf84fffe, 0x7e0802ff, 16, 0xbf810000};
     Log log;
     gfxmc_bytes raw, object, loadable;
-    CHECK(assemble(kernel, sizeof kernel - 1, GFXMC_RAW_CODE, &log, &raw) == GFXMC_OK);
-    CHECK(raw.size == sizeof code && memcmp(raw.data, code, sizeof code) == 0);
-    CHECK(assemble(kernel, sizeof kernel - 1, GFXMC_OBJECT, &log, &object) == GFXMC_OK && object.data[16] == 1);
-    CHECK(assemble(kernel, sizeof kernel - 1, GFXMC_CODE_OBJECT, &log, &loadable) == GFXMC_OK &&
-          loadable.data[16] == 3);
+    EXPECT(assemble(kernel, sizeof kernel - 1, GFXMC_RAW_CODE, &log, &raw) == GFXMC_OK);
+    EXPECT(raw.size == sizeof code && memcmp(raw.data, code, sizeof code) == 0);
+    EXPECT(assemble(kernel, sizeof kernel - 1, GFXMC_OBJECT, &log, &object) == GFXMC_OK && object.data[16] == 1);
+    EXPECT(assemble(kernel, sizeof kernel - 1, GFXMC_CODE_OBJECT, &log, &loadable) == GFXMC_OK &&
+           loadable.data[16] == 3);
     gfxmc_bytes_free(&raw);
     gfxmc_bytes_free(&object);
     gfxmc_bytes_free(&loadable);
-    CHECK(assemble("\n\n.bite", 7, GFXMC_OBJECT, &log, &object) == GFXMC_FAILED && log.line == 3);
+    EXPECT(assemble("\n\n.bite", 7, GFXMC_OBJECT, &log, &object) == GFXMC_FAILED && log.line == 3);
 }
 
 static bool refuse(void *context, const void *data, size_t size) {
@@ -90,7 +88,7 @@ static bool refuse(void *context, const void *data, size_t size) {
 
 static void test_a_writer_can_stop_it(void) {
     gfxmc_assemble_options options = {.output = GFXMC_TEXT};
-    CHECK(gfxmc_assemble_to(&(gfxmc_input){NULL, "a:", 2}, &options, &(gfxmc_writer){refuse, NULL}) == GFXMC_STOPPED);
+    EXPECT(gfxmc_assemble_to(&(gfxmc_input){NULL, "a:", 2}, &options, &(gfxmc_writer){refuse, NULL}) == GFXMC_STOPPED);
 }
 
 /* Whatever still assembles must give the same object by way of text. */
@@ -109,15 +107,15 @@ static void test_damaged_source(void) {
         if (assemble(text, sizeof text - 1, GFXMC_OBJECT, &log, &direct) != GFXMC_OK)
             continue;
         survivors++;
-        CHECK(assemble(text, sizeof text - 1, GFXMC_TEXT, &log, &printed) == GFXMC_OK);
+        EXPECT(assemble(text, sizeof text - 1, GFXMC_TEXT, &log, &printed) == GFXMC_OK);
         gfxmc_assemble_options options = {.output = GFXMC_OBJECT};
-        CHECK(gfxmc_assemble(&(gfxmc_input){"text", printed.data, printed.size}, &options, &again) == GFXMC_OK);
-        CHECK(again.size == direct.size && memcmp(again.data, direct.data, direct.size) == 0);
+        EXPECT(gfxmc_assemble(&(gfxmc_input){"text", printed.data, printed.size}, &options, &again) == GFXMC_OK);
+        EXPECT(again.size == direct.size && memcmp(again.data, direct.data, direct.size) == 0);
         gfxmc_bytes_free(&direct);
         gfxmc_bytes_free(&printed);
         gfxmc_bytes_free(&again);
     }
-    CHECK(survivors > 100);
+    EXPECT(survivors > 100);
 }
 
 static void test_pasted_hex(void) {
@@ -126,11 +124,11 @@ static void test_pasted_hex(void) {
     gfxmc_bytes bytes;
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
         gfxmc_input input = {"hex", spellings[i], strlen(spellings[i])};
-        CHECK(gfxmc_read_hex(&input, GFXMC_HEX_PASTED, NULL, &bytes) == GFXMC_OK);
-        CHECK(bytes.size == 4 && memcmp(bytes.data, "\0\0\x81\xbf", 4) == 0);
+        EXPECT(gfxmc_read_hex(&input, GFXMC_HEX_PASTED, NULL, &bytes) == GFXMC_OK);
+        EXPECT(bytes.size == 4 && memcmp(bytes.data, "\0\0\x81\xbf", 4) == 0);
         gfxmc_bytes_free(&bytes);
     }
-    CHECK(gfxmc_read_hex(&(gfxmc_input){"hex", "81 b0f", 6}, GFXMC_HEX_PASTED, NULL, &bytes) == GFXMC_FAILED);
+    EXPECT(gfxmc_read_hex(&(gfxmc_input){"hex", "81 b0f", 6}, GFXMC_HEX_PASTED, NULL, &bytes) == GFXMC_FAILED);
 }
 
 int main(void) {

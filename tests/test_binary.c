@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "expect.h"
 #include "gfxmc/assemble.h"
 #include "gfxmc/info.h"
 #include "gfxmc/link.h"
-
-#define CHECK(condition) ((condition) ? (void)0 : (printf("line %d: %s\n", __LINE__, #condition), exit(1)))
 
 enum { LOG_SIZE = 512 };
 
@@ -20,7 +19,7 @@ static gfxmc_bytes assemble_kernel(const char *name, const char *feature, const 
              name, name, name, body, name, name, name);
     gfxmc_assemble_options options = {.output = GFXMC_OBJECT, .features = (const char *[]){feature, NULL}};
     gfxmc_bytes object;
-    CHECK(gfxmc_assemble(&(gfxmc_input){name, source, strlen(source)}, &options, &object) == GFXMC_OK);
+    EXPECT(gfxmc_assemble(&(gfxmc_input){name, source, strlen(source)}, &options, &object) == GFXMC_OK);
     return object;
 }
 
@@ -30,7 +29,7 @@ static void log_text(char *log, const char *text) {
 
 static bool log_kernel(void *log, const gfxmc_kernel *kernel) {
     log_text(log, kernel->name);
-    CHECK(kernel->descriptor_size == 64 && kernel->code.address % 256 == 0);
+    EXPECT(kernel->descriptor_size == 64 && kernel->code.address % 256 == 0);
     gfxmc_code code = kernel->code;
     gfxmc_instruction instruction;
     for (int result; (result = gfxmc_next_instruction(&code, &instruction));) {
@@ -39,21 +38,21 @@ static bool log_kernel(void *log, const gfxmc_kernel *kernel) {
             text[gfxmc_print(&code.target, &instruction, NULL, text)] = '\0';
         log_text(log, text);
     }
-    CHECK(code.address == kernel->code.address + kernel->code.size);
+    EXPECT(code.address == kernel->code.address + kernel->code.size);
     return true;
 }
 
 static bool log_first_info(void *log, const gfxmc_kernel_info *info) {
-    CHECK(info->vgprs == 16 && info->wave_size == 32 && info->code_size == 8 && !info->has_metadata);
+    EXPECT(info->vgprs == 16 && info->wave_size == 32 && info->code_size == 8 && !info->has_metadata);
     log_text(log, info->demangled_name);
     return false;
 }
 
 static bool log_code_object(void *log, const gfxmc_code_object *object) {
     log_text(log, object->target_id);
-    CHECK(object->is_linked && object->is_whole_file);
-    CHECK(gfxmc_each_kernel(&object->file, log_kernel, log, NULL) == GFXMC_OK);
-    CHECK(gfxmc_each_kernel_info(&object->file, log_first_info, log, NULL) == GFXMC_STOPPED);
+    EXPECT(object->is_linked && object->is_whole_file);
+    EXPECT(gfxmc_each_kernel(&object->file, log_kernel, log, NULL) == GFXMC_OK);
+    EXPECT(gfxmc_each_kernel_info(&object->file, log_first_info, log, NULL) == GFXMC_STOPPED);
     return true;
 }
 
@@ -62,16 +61,16 @@ int main(void) {
     gfxmc_bytes wide = assemble_kernel("g", "+wavefrontsize64", ".long -1\nv_cmp_lt_f32 vcc, v1, v2"), linked = {0};
     gfxmc_input objects[3] = {{NULL, narrow.data, narrow.size}, {NULL, wide.data, wide.size}};
     objects[2] = objects[0];
-    CHECK(gfxmc_link(objects, 3, NULL, NULL, &linked) == GFXMC_FAILED && !linked.data);
-    CHECK(gfxmc_link(objects, 2, NULL, NULL, &linked) == GFXMC_OK);
+    EXPECT(gfxmc_link(objects, 3, NULL, NULL, &linked) == GFXMC_FAILED && !linked.data);
+    EXPECT(gfxmc_link(objects, 2, NULL, NULL, &linked) == GFXMC_OK);
 
     char log[LOG_SIZE] = "";
     gfxmc_input binary = {NULL, linked.data, linked.size};
-    CHECK(gfxmc_each_code_object(&binary, NULL, log_code_object, log, NULL) == GFXMC_OK);
-    CHECK(strcmp(log, "gfx1030; _Z1fi; v_cmp_lt_f32_e32 vcc_lo, v1, v2; s_endpgm; "
-                      "g; ?; v_cmp_lt_f32_e32 vcc, v1, v2; f(int); ") == 0);
+    EXPECT(gfxmc_each_code_object(&binary, NULL, log_code_object, log, NULL) == GFXMC_OK);
+    EXPECT(strcmp(log, "gfx1030; _Z1fi; v_cmp_lt_f32_e32 vcc_lo, v1, v2; s_endpgm; "
+                       "g; ?; v_cmp_lt_f32_e32 vcc, v1, v2; f(int); ") == 0);
     binary.size /= 2;
-    CHECK(gfxmc_each_code_object(&binary, NULL, log_code_object, log, NULL) == GFXMC_FAILED);
+    EXPECT(gfxmc_each_code_object(&binary, NULL, log_code_object, log, NULL) == GFXMC_FAILED);
     gfxmc_bytes_free(&narrow);
     gfxmc_bytes_free(&wide);
     gfxmc_bytes_free(&linked);

@@ -2,11 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "expect.h"
 #include "gfxmc/check.h"
-
-#define EXPECT(condition) ((condition) ? (void)0 : (void)(failures++, printf("line %d: %s\n", __LINE__, #condition)))
-
-static int failures;
 
 static const char text[] = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n"
                            ".type first,@function\n"
@@ -53,5 +50,5 @@ int main(void) {
     options = (gfxmc_check_options){.allowed = (const char *[]){"missing-wait", "forw*", NULL}};
     EXPECT(gfxmc_check(&binary, &options, NULL) == GFXMC_OK);
     gfxmc_bytes_free(&object);
-    return failures != 0;
+    return 0;
 }
