@@ -107,6 +107,7 @@ FAULTY = [
     ("gfx1250", f"{WMMA}|s_nop 7|v_nop|>{USE}", "wmma-result", "v_nop\nv_nop\nv_nop"),
     ("gfx1250", f"{WMMA}|v_nop|v_nop|v_nop|>v_mov_b32 v8, 0", "wmma-source", "v_nop"),
     ("gfx900", ">s_branch 1|v_mov_b32 v0, 0x12345678", "branch-target", None),
+    ("gfx1250", f"{LOAD}|s_cbranch_scc1 on|s_set_vgpr_msb 1|s_endpgm|on:|>{USE}", "missing-wait", "s_wait_loadcnt 0"),
     ("gfx900", ">s_branch 100", "branch-target", None),
     ("gfx900", ">.long 0xffffffff", "invalid-instruction", None),
 ]
@@ -134,6 +135,7 @@ SOUND = [
     ("gfx1030", "v_cmpx_eq_u32 v0, v1|v_mov_b32 v2, v3 row_shl:1"),
     ("gfx1100", "lds_param_load v1, attr0.x|v_interp_p10_f32 v2, v1, v0, v1 wait_exp:0"),
     ("gfx1250", f"s_set_vgpr_msb 0x40|{LOAD}|s_set_vgpr_msb 0|{USE}"),
+    ("gfx1250", f"s_set_vgpr_msb 0x40|s_branch on|back:|s_set_vgpr_msb 0|{USE}|s_endpgm|on:|{LOAD}|s_branch back"),
 ]
 
 KERNEL = """.amdgcn_target "amdgcn-amd-amdhsa--gfx90a"

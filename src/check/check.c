@@ -9,6 +9,7 @@
 #include "container/walk.h"
 #include "core/message.h"
 #include "info/kernel_info.h"
+#include "support/limits.h"
 
 enum { BATCH_BYTES = 256 << 10 };
 
@@ -21,7 +22,7 @@ typedef struct Request {
     /* The records. Any thread may write them, so they cannot be in a job. */
     FILE *stream;
     char *records;
-    size_t size;
+    size_t size, written;
     bool is_full;
 } Request;
 
@@ -41,8 +42,7 @@ static void check_batch(Job *job, void *context, size_t index, Output *out) {
         const char *symbol = extent->kernel ? extent->kernel->descriptor_symbol->name : "";
         const TableEntry *metadata = table_find(&work->survey.metadata, symbol, strlen(symbol));
         check_extent(&checker, extent, metadata ? metadata->value : NULL);
-        write_records(&checker, work->request->allowed, &out->text);
-        output_drain(job, out);
+        write_records(&checker, work->request->allowed, out);
     }
 }
 
@@ -121,8 +121,8 @@ static void allow_rules(Job *job, Request *request, const char *pattern) {
 
 static bool keep_records(void *context, const void *data, size_t size) {
     Request *request = context;
-    request->is_full |= fwrite(data, 1, size, request->stream) != size;
-    return !request->is_full;
+    request->is_full = (request->written += size) <= MAX_RECORDS && fwrite(data, 1, size, request->stream) != size;
+    return request->written <= MAX_RECORDS && !request->is_full;
 }
 
 static void release_records(void *context) {
@@ -153,9 +153,16 @@ static void check(Job *job, void *argument) {
     deliver_records(job, &(gfxmc_input){request->input->name, request->records, request->size}, source, options);
 }
 
+static void refuse_findings(Job *job, void *argument) {
+    const Request *request = argument;
+    job_fail(job, request->input->name, "there are too many findings: the limit is %d MiB of them", MAX_RECORDS >> 20);
+}
+
 gfxmc_status gfxmc_check(const gfxmc_input *input, const gfxmc_check_options *options, const gfxmc_reporter *reporter) {
     Request request = {.input = input};
     request.options = options ? *options : request.options;
     gfxmc_status status = job_run(reporter, check, &request);
+    if (request.written > MAX_RECORDS)
+        return job_run(reporter, refuse_findings, &request);
     return request.is_full ? GFXMC_NO_MEMORY : status;
 }

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "support/limits.h"
+
 bool gfxmc_rule_at(size_t index, gfxmc_rule *out) {
     static const struct {
         char name[24], meaning[88];
@@ -39,6 +41,13 @@ size_t add_text(Checker *checker, const char *format, ...) {
     va_end(arguments);
     checker->text.count += strlen(room) + 1;
     return start;
+}
+
+void add_fault(Checker *checker, Fault fault) {
+    if (checker->faults.count == MAX_FINDINGS)
+        job_fail(checker->job, checker->object->elf.input.name, "'%.200s' has too many findings: the limit is %d",
+                 checker->extent->name, MAX_FINDINGS);
+    *ARRAY_ADD(checker->job, &checker->faults) = fault;
 }
 
 RegisterName name_registers(unsigned first, unsigned count) {

@@ -72,9 +72,7 @@ void check_extent(Checker *checker, const Extent *extent, const struct msgpack_o
 
 PRINTF_LIKE(2) size_t add_text(Checker *checker, const char *format, ...);
 
-static inline void add_fault(Checker *checker, Fault fault) {
-    *ARRAY_ADD(checker->job, &checker->faults) = fault;
-}
+void add_fault(Checker *checker, Fault fault);
 
 typedef struct RegisterName {
     char text[40];

@@ -3,6 +3,7 @@
 
 #include "check/routine.h"
 #include "support/demangle.h"
+#include "support/limits.h"
 
 static bool is_code(const ElfSection *section) {
     return section && section->data && section->flags & SHF_EXECINSTR;
@@ -86,10 +87,12 @@ Extents find_extents(Job *job, const CodeObject *object, const char *pattern) {
         extent.end = after ? after->start : object->elf.sections[extent.section].size;
         extent.may_run_on =
             after && !after->kernel && *after->name && !(extent.size && extent.size < extent.end - extent.start);
-        if (extent.end - extent.start >= NOWHERE)
-            job_fail(job, object->elf.input.name, "'%.200s' is too large to analyse", extent.name);
-        if (chosen && *extent.name && extent.end > extent.start)
-            extents.items[kept++] = extent;
+        if (!chosen || !*extent.name || extent.end <= extent.start)
+            continue;
+        if (extent.end - extent.start > MAX_ROUTINE)
+            job_fail(job, object->elf.input.name, "'%.200s' is too large to analyse: the limit is %d MiB", extent.name,
+                     MAX_ROUTINE >> 20);
+        extents.items[kept++] = extent;
     }
     extents.count = kept;
     return extents;

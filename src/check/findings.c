@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "support/json.h"
-#include "support/parallel.h"
 
 /* ---- Records ---- */
 
@@ -17,7 +16,7 @@ typedef struct Record {
     uint32_t section, rule;
 } Record;
 
-void write_records(const Checker *checker, const bool allowed[CHECK_COUNT], Buffer *out) {
+void write_records(const Checker *checker, const bool allowed[CHECK_COUNT], Output *out) {
     const Extent *extent = checker->extent;
     const Routine *routine = &checker->routine;
     const char *file = checker->object->elf.input.name, *text = checker->text.items;
@@ -40,9 +39,10 @@ void write_records(const Checker *checker, const bool allowed[CHECK_COUNT], Buff
         }
         const char *texts[TEXT_COUNT] = {
             file ? file : "", extent->name, text + fault->message, text + fault->note, text + fault->fix, step, cause};
-        buffer_add(checker->job, out, &record, sizeof record);
+        buffer_add(checker->job, &out->text, &record, sizeof record);
         for (int i = 0; i < TEXT_COUNT; i++)
-            buffer_add(checker->job, out, texts[i], strlen(texts[i]) + 1);
+            buffer_add(checker->job, &out->text, texts[i], strlen(texts[i]) + 1);
+        output_drain(checker->job, out);
     }
 }
 

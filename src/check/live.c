@@ -1,6 +1,7 @@
 /* A register is live where some path reads it before writing it. */
 #include "check/routine.h"
 #include "check/views.h"
+#include "support/limits.h"
 
 enum { SET_WORDS = REGISTER_COUNT / 64 };
 
@@ -68,8 +69,11 @@ static void mark_stale(Job *job, Liveness *liveness, uint32_t block) {
 const LiveCount *count_live(Job *job, Liveness **state, const gfxmc_code *code) {
     Liveness *liveness = *state = *state ? *state : NEW(job, Liveness, 1);
     const Routine *routine = &liveness->routine;
+    if (code->size > MAX_ROUTINE)
+        job_fail(job, NULL, "a function is too large to count its live registers: the limit is %d MiB",
+                 MAX_ROUTINE >> 20);
     ARRAY_ZERO(job, &liveness->counts, code->size / 4 + 1);
-    if (!code->size || code->size >= NOWHERE)
+    if (!code->size)
         return liveness->counts.items;
     read_routine(job, &liveness->routine, code, &(Extent){0});
     ARRAY_ZERO(job, &liveness->entrances, routine->blocks.count);

@@ -57,6 +57,22 @@ static bool covers_target(const uint32_t *targets, size_t offset, int size) {
         }                                                                                     \
     } while (0)
 
+static Step describe(Job *job, Routine *routine, const gfxmc_instruction *instruction, unsigned vgpr_msb) {
+    Step step = describe_step(&routine->code.target, instruction, vgpr_msb,
+                              ARRAY_ROOM(job, &routine->accesses, GFXMC_MAX_OPERANDS));
+    routine->accesses.count += step.access_count;
+    return step;
+}
+
+/* Once their array has stopped moving. */
+static void point_at_accesses(Routine *routine) {
+    const Access *accesses = routine->accesses.items;
+    EACH (step, routine->steps) {
+        step->accesses = accesses;
+        accesses += step->access_count;
+    }
+}
+
 /* What follows a word that is no instruction is data, and must not swallow the code that a branch goes to. */
 static void read_steps(Job *job, Routine *routine) {
     size_t size = routine->code.size;
@@ -66,8 +82,7 @@ static void read_steps(Job *job, Routine *routine) {
     RESERVE(job, &routine->accesses, size);
     ARRAY_ZERO(job, &routine->stack, size / 4 + 1);
     uint32_t *targets = routine->stack.items;
-    bool is_data = false;
-    unsigned vgpr_msb = 0;
+    bool is_data = routine->sets_vgpr_msb = false;
     for (size_t offset = 0; offset < size;) {
         gfxmc_instruction instruction;
         int length = decode_at(routine, offset, &instruction);
@@ -80,10 +95,8 @@ static void read_steps(Job *job, Routine *routine) {
             set_put(step->groups.half, GROUP_INVALID, true);
             length = 4;
         } else {
-            *step = describe_step(&routine->code.target, &instruction, vgpr_msb,
-                                  ARRAY_ROOM(job, &routine->accesses, GFXMC_MAX_OPERANDS));
-            routine->accesses.count += step->access_count;
-            vgpr_msb = in_group(step, GROUP_SET_VGPR_MSB) ? step->immediate : vgpr_msb;
+            *step = describe(job, routine, &instruction, 0);
+            routine->sets_vgpr_msb |= in_group(step, GROUP_SET_VGPR_MSB);
             site->flow = (uint8_t)gfxmc_control_flow(&instruction);
         }
         uint64_t target;
@@ -96,11 +109,7 @@ static void read_steps(Job *job, Routine *routine) {
         is_data |= in_group(step, GROUP_INVALID);
         offset += (size_t)length;
     }
-    const Access *accesses = routine->accesses.items;
-    EACH (step, routine->steps) {
-        step->accesses = accesses;
-        accesses += step->access_count;
-    }
+    point_at_accesses(routine);
 }
 
 /* ---- Blocks ---- */
@@ -213,6 +222,39 @@ static void list_predecessors(Job *job, Routine *routine) {
             }
 }
 
+/* ---- VGPRs past 255 ---- */
+
+static uint8_t vgpr_msb_after(const Step *step, uint8_t before) {
+    return in_group(step, GROUP_SET_VGPR_MSB) ? (uint8_t)step->immediate : before;
+}
+
+/* A block takes its setting from the predecessor that comes first in the order. */
+static void follow_vgpr_msb(Job *job, Routine *routine) {
+    enum { IS_KNOWN = 256 };
+    ARRAY_ZERO(job, &routine->stack, routine->blocks.count);
+    uint32_t *settings = routine->stack.items;
+    EACH (index, routine->order) {
+        const BasicBlock *block = &routine->blocks.items[*index];
+        uint8_t setting = (uint8_t)(settings[*index] |= IS_KNOWN);
+        for (uint32_t i = block->first; i < block->end; i++)
+            setting = vgpr_msb_after(&routine->steps.items[i], setting);
+        for (int edge = FALLS; edge <= TAKEN; edge++)
+            if (block->successors[edge] != NOWHERE && !settings[block->successors[edge]])
+                settings[block->successors[edge]] = IS_KNOWN | setting;
+    }
+    routine->accesses.count = 0;
+    uint8_t setting = 0;
+    for (uint32_t i = 0; i < routine->steps.count; i++) {
+        const Site *site = &routine->sites.items[i];
+        gfxmc_instruction instruction;
+        setting = site->starts_block ? (uint8_t)settings[site->block] : setting;
+        if (decode_step(routine, i, &instruction))
+            routine->steps.items[i] = describe(job, routine, &instruction, setting);
+        setting = vgpr_msb_after(&routine->steps.items[i], setting);
+    }
+    point_at_accesses(routine);
+}
+
 void read_routine(Job *job, Routine *routine, const gfxmc_code *code, const Extent *extent) {
     routine->relocated = extent->relocated ? extent->relocated + extent->start / 4 : NULL;
     routine->code = *code;
@@ -221,4 +263,6 @@ void read_routine(Job *job, Routine *routine, const gfxmc_code *code, const Exte
     cut_blocks(job, routine);
     order_blocks(job, routine, !has_unknown && extent->is_named ? 0 : extent->size ? extent->size : code->size);
     list_predecessors(job, routine);
+    if (routine->sets_vgpr_msb)
+        follow_vgpr_msb(job, routine);
 }

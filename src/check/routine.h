@@ -60,6 +60,7 @@ typedef struct Routine {
     ARRAY(uint32_t) predecessors;
     ARRAY(uint32_t) order; /* the blocks that may run, each before its successors but for loops */
     ARRAY(uint32_t) stack;
+    bool sets_vgpr_msb;
 } Routine;
 
 /* Only the extent's `size`, `is_named` and `relocated` count, so it may be all zero. */

@@ -1,12 +1,13 @@
 /* Missing waits: which registers memory instructions may still hold, carried through the graph to a fixed point. */
 #include "check/checker.h"
 #include "check/conditions.h"
+#include "support/limits.h"
 
 /* Registers that a member of a queue has not written, or not read, yet. */
 typedef struct Hold {
     uint16_t first, count;
     uint8_t queue, flags; /* as in an Access */
-    uint8_t slack;        /* how much older it is, at least, on the paths where it is not youngest; or 0 */
+    uint16_t slack;       /* how much older it is, at least, on the paths where it is not youngest; or 0 */
     int32_t issued;       /* on the queue's clock. Between blocks the clock stands at 0, so this is minus its age */
     uint32_t origin;      /* the step, or NOWHERE for the routine's caller */
     Facts facts;          /* true on every path that it has come by */
@@ -15,22 +16,31 @@ typedef struct Hold {
 
 typedef ARRAY(Hold) Holds; /* by key_of */
 
+/* What may be in flight at one point. */
+typedef struct Flight {
+    Holds holds;
+    Facts facts;                            /* true on every path to here */
+    Facts some_facts;                       /* at least those of `facts` and of any hold */
+    uint64_t held[REGISTER_COUNT / 64 + 1]; /* at least the registers of `holds` */
+} Flight;
+
 typedef struct Entrance {
-    size_t first, count; /* in Waits.saved */
-    Facts facts;
-    bool is_stale, is_reached, has_fault;
+    Flight *flight;    /* NULL until the block is reached, and again once it is settled */
+    uint32_t loop_end; /* the last rank with an edge back to here, or 0 */
+    bool is_stale, has_fault;
 } Entrance;
 
 typedef struct Waits {
     Checker *checker;
     bool follows_convention, reports, has_fault;
-    Holds holds, merged, saved;
+    Flight now;
+    Holds arrivals;
     ARRAY(Entrance) entrances; /* by rank */
+    ARRAY(Flight *) spares;
+    size_t memory, work_left; /* in bytes, and in holds carried into a block */
     Conditions conditions;
-    Facts facts;      /* true on every path to here */
-    Facts some_facts; /* at least those of `facts` and of any hold */
     int32_t clocks[MAX_QUEUES];
-    uint64_t held[REGISTER_COUNT / 64 + 1]; /* at least the registers of `holds` */
+    unsigned oldest[MAX_QUEUES]; /* the highest age that a wait can tell apart */
 } Waits;
 
 /* What one instruction has to wait for. */
@@ -51,42 +61,37 @@ static const Queue *queue_of(const Waits *waits, const Hold *hold) {
 
 /* How many of the queue's members certainly finish after this one, as far as a wait can count. */
 static unsigned age_of(const Waits *waits, const Hold *hold) {
-    const Queue *queue = queue_of(waits, hold);
-    unsigned age = (unsigned)(waits->clocks[hold->queue] - hold->issued),
-             most = waits->checker->rules.waits[queue->counter]->most;
-    return !(queue->flags & QUEUE_IN_ORDER) ? 0 : age < most ? age : most;
+    unsigned age = (unsigned)(waits->clocks[hold->queue] - hold->issued);
+    return age < waits->oldest[hold->queue] ? age : waits->oldest[hold->queue];
 }
 
 /* ---- The set of holds ---- */
 
-static void mark_held(Waits *waits, const Hold *hold) {
-    for (unsigned at = hold->first, end = at + hold->count; at < end; at = (at | 63) + 1)
-        waits->held[at / 64] |= (end - at < 64 ? (1ULL << (end - at)) - 1 : UINT64_MAX) << at % 64;
+static void mark_held(Waits *waits, unsigned first, unsigned count, bool is_held) {
+    for (unsigned at = first, end = first + count; at < end; at = (at | 63) + 1) {
+        uint64_t bits = (end - at < 64 ? (1ULL << (end - at)) - 1 : UINT64_MAX) << at % 64,
+                 *word = &waits->now.held[at / 64];
+        *word = is_held ? *word | bits : *word & ~bits;
+    }
 }
 
 static bool may_be_held(const Waits *waits, const Access *access) {
-    const uint64_t *words = waits->held + access->first / 64;
+    const uint64_t *words = waits->now.held + access->first / 64;
     uint64_t bits = words[0] >> access->first % 64 | words[1] << 1 << (63 - access->first % 64);
     return bits & ((1ULL << access->count) - 1);
 }
 
-static void mark_all_held(Waits *waits) {
-    memset(waits->held, 0, sizeof waits->held);
-    EACH (hold, waits->holds)
-        mark_held(waits, hold);
-}
-
 static void add_hold(Waits *waits, Hold hold) {
-    Holds *holds = &waits->holds;
-    Hold *end = ARRAY_ROOM(waits->checker->job, holds, 1), *place = end;
-    while (place > holds->items && key_of(place - 1) >= key_of(&hold))
-        place--;
+    Holds *holds = &waits->now.holds;
+    size_t index;
+    FIRST_WHERE(index, holds->count, key_of(&holds->items[index]) >= key_of(&hold));
+    Hold *end = ARRAY_ROOM(waits->checker->job, holds, 1), *place = holds->items + index;
     if (place == end || key_of(place) != key_of(&hold)) {
         memmove(place + 1, place, (size_t)(end - place) * sizeof hold);
         holds->count++;
     }
     *place = hold;
-    mark_held(waits, &hold);
+    mark_held(waits, hold.first, hold.count, true);
 }
 
 /* Waits until each counter is down to its count, and empties the `drained` queues. */
@@ -99,19 +104,16 @@ static void release(Waits *waits, const unsigned counts[COUNTER_COUNT], unsigned
             limits[i] = counts[__builtin_ctz(left)] < limits[i] ? counts[__builtin_ctz(left)] : limits[i];
     }
     size_t kept = 0;
-    EACH (hold, waits->holds) {
+    EACH (hold, waits->now.holds) {
         unsigned age = age_of(waits, hold);
         if (hold->slack && age + hold->slack >= limits[hold->queue]) {
             hold->slack = 0;
             hold->facts = hold->young_facts;
         }
         if (age < limits[hold->queue])
-            waits->holds.items[kept++] = *hold;
+            waits->now.holds.items[kept++] = *hold;
     }
-    if (kept != waits->holds.count) {
-        waits->holds.count = kept;
-        mark_all_held(waits);
-    }
+    waits->now.holds.count = kept;
 }
 
 /* ---- One instruction ---- */
@@ -143,8 +145,7 @@ static void need_hold(const Waits *waits, Need *need, const Hold *hold, const Ac
 }
 
 static bool stands_in_way(const Hold *hold, const Access *access) {
-    return hold->first < access->first + access->count && access->first < hold->first + hold->count &&
-           ((hold->flags | access->flags) & HALVES) != HALVES && (hold->flags | access->flags) & GFXMC_WRITE;
+    return ((hold->flags | access->flags) & HALVES) != HALVES && (hold->flags | access->flags) & GFXMC_WRITE;
 }
 
 static bool may_overwrite(const Waits *waits, const Hold *hold, const Access *access, const Kind *kind) {
@@ -209,7 +210,13 @@ static void wait_as_needed(Waits *waits, uint32_t index, const Step *step, const
     EACH_ACCESS (access, step) {
         if (!may_be_held(waits, access))
             continue;
-        EACH (hold, waits->holds) {
+        bool is_held = false;
+        EACH (hold, waits->now.holds) {
+            if (hold->first >= access->first + access->count)
+                break;
+            if (hold->first + hold->count <= access->first)
+                continue;
+            is_held = true;
             if (!stands_in_way(hold, access))
                 continue;
             if (!may_overwrite(waits, hold, access, kind))
@@ -217,11 +224,13 @@ static void wait_as_needed(Waits *waits, uint32_t index, const Step *step, const
             else if (hold->flags & GFXMC_READ)
                 need_hold(waits, &implied, hold, access);
         }
+        if (!is_held)
+            mark_held(waits, access->first, access->count, false);
     }
     if (implied.is_needed)
         release(waits, implied.counts, 0);
     if (waits->follows_convention && is_return(waits, index))
-        EACH (hold, waits->holds)
+        EACH (hold, waits->now.holds)
             if (!(queue_of(waits, hold)->flags & QUEUE_REPLAY))
                 need_hold(waits, &need, hold, NULL);
     if (need.is_needed && waits->reports)
@@ -232,11 +241,11 @@ static void wait_as_needed(Waits *waits, uint32_t index, const Step *step, const
 }
 
 static void forget(Waits *waits, Facts facts) {
-    if (!(waits->some_facts & facts))
+    if (!(waits->now.some_facts & facts))
         return;
-    waits->some_facts &= ~facts;
-    waits->facts &= ~facts;
-    EACH (hold, waits->holds) {
+    waits->now.some_facts &= ~facts;
+    waits->now.facts &= ~facts;
+    EACH (hold, waits->now.holds) {
         hold->facts &= ~facts;
         hold->young_facts &= ~facts;
     }
@@ -245,13 +254,13 @@ static void forget(Waits *waits, Facts facts) {
 static void run_step(Waits *waits, uint32_t index) {
     const Step *step = &waits->checker->routine.steps.items[index];
     const Kind *kind = waits->checker->kinds.items[index];
-    if (waits->holds.count && (kind->drains || in_group(step, GROUP_WAIT))) {
+    if (waits->now.holds.count && (kind->drains || in_group(step, GROUP_WAIT))) {
         unsigned counts[COUNTER_COUNT];
         for (unsigned i = 0; i < COUNTER_COUNT; i++)
             counts[i] = wait_count(step, i);
         release(waits, counts, kind->drains);
     }
-    if (waits->holds.count)
+    if (waits->now.holds.count)
         wait_as_needed(waits, index, step, kind);
     for (unsigned left = kind->joins; left; left &= left - 1) {
         uint8_t queue = (uint8_t)__builtin_ctz(left);
@@ -260,37 +269,47 @@ static void run_step(Waits *waits, uint32_t index) {
         EACH_ACCESS (access, step)
             if (selects(selector, access))
                 add_hold(waits, (Hold){access->first, access->count, queue, selector->modes | (access->flags & HALVES),
-                                       0, waits->clocks[queue], index, waits->facts, waits->facts});
+                                       0, waits->clocks[queue], index, waits->now.facts, waits->now.facts});
     }
-    if (waits->some_facts && step->places_written & PLACE_SGPR)
+    if (waits->now.some_facts && step->places_written & PLACE_SGPR)
         forget(waits, facts_upset(&waits->conditions, step));
 }
 
 /* ---- The graph ---- */
 
-static void add_holds(Job *job, Holds *to, const Hold *holds, size_t count) {
-    if (count)
-        memcpy(ARRAY_ROOM(job, to, count), holds, count * sizeof *holds);
-    to->count += count;
+static void copy_flight(Job *job, Flight *to, const Flight *from) {
+    Holds holds = {to->holds.items, 0, to->holds.capacity};
+    memcpy(ARRAY_ROOM(job, &holds, from->holds.count), from->holds.items, from->holds.count * sizeof(Hold));
+    holds.count = from->holds.count;
+    *to = *from;
+    to->holds = holds;
+}
+
+static void empty_flight(Flight *flight) {
+    *flight = (Flight){.holds = {flight->holds.items, 0, flight->holds.capacity}};
+}
+
+static _Noreturn void refuse_routine(const Checker *checker) {
+    job_fail(checker->job, checker->object->elf.input.name,
+             "'%.200s' keeps too many registers in flight through too many branches: the limit is %d MiB and %d "
+             "million steps to follow them",
+             checker->extent->name, MAX_FLIGHT_MEMORY >> 20, MAX_FLIGHT_WORK / 1000000);
 }
 
 static void run_block(Waits *waits, uint32_t rank) {
     const Routine *routine = &waits->checker->routine;
     const BasicBlock *block = &routine->blocks.items[routine->order.items[rank]];
     Entrance *entrance = &waits->entrances.items[rank];
-    waits->holds.count = 0;
-    add_holds(waits->checker->job, &waits->holds, waits->saved.items + entrance->first, entrance->count);
-    memset(waits->clocks, 0, sizeof waits->clocks);
-    mark_all_held(waits);
-    waits->some_facts = waits->facts = entrance->facts;
-    EACH (hold, waits->holds)
-        waits->some_facts |= hold->young_facts;
+    copy_flight(waits->checker->job, &waits->now, entrance->flight);
     waits->has_fault = false;
     for (uint32_t i = block->first; i < block->end; i++)
         run_step(waits, i);
     entrance->has_fault = waits->has_fault;
-    EACH (hold, waits->holds)
+    if (memcmp(waits->clocks, (int32_t[MAX_QUEUES]){0}, sizeof waits->clocks) == 0)
+        return;
+    EACH (hold, waits->now.holds)
         hold->issued = -(int32_t)age_of(waits, hold);
+    memset(waits->clocks, 0, sizeof waits->clocks);
 }
 
 /* Returns whether `old` has changed. */
@@ -299,7 +318,7 @@ static bool merge_hold(Hold *old, const Hold *hold) {
     const Hold *other = old->issued < hold->issued ? old : hold;
     unsigned gap = young.issued > other->issued ? (unsigned)(young.issued - other->issued) : other->slack;
     if (gap && (!young.slack || gap < young.slack))
-        young.slack = (uint8_t)gap;
+        young.slack = (uint16_t)gap;
     young.facts &= other->facts;
     young.young_facts &= young.issued == other->issued ? other->young_facts : UINT64_MAX;
     bool changed = young.issued != old->issued || young.slack != old->slack || young.facts != old->facts ||
@@ -324,32 +343,74 @@ static bool cross_edge(const Waits *waits, Hold *hold, Facts facts) {
     return true;
 }
 
-/* Follows an edge that proves `facts`. Where paths meet, a hold is as young as on any of them.
- * Returns whether the entrance has changed. */
-static bool merge_into(Waits *waits, Entrance *entrance, Facts facts) {
-    Job *job = waits->checker->job;
-    Hold *old = waits->saved.items + entrance->first, *old_end = old + entrance->count;
-    bool changed = entrance->facts & ~(waits->facts | facts);
-    entrance->facts = (waits->facts | facts) & (entrance->is_reached ? entrance->facts : UINT64_MAX);
-    entrance->is_reached = true;
-    waits->merged.count = 0;
-    EACH (item, waits->holds) {
+static Flight *new_flight(Waits *waits) {
+    Flight *flight = waits->spares.count ? waits->spares.items[--waits->spares.count] : NULL;
+    if (!flight) {
+        flight = NEW(waits->checker->job, Flight, 1);
+        (void)ARRAY_ROOM(waits->checker->job, &flight->holds, waits->now.holds.count);
+        waits->memory += sizeof(Flight) + flight->holds.capacity * sizeof(Hold);
+    }
+    empty_flight(flight);
+    return flight;
+}
+
+/* Both are in order, and share no key. */
+static void insert_holds(Waits *waits, Holds *holds, const Holds *more) {
+    waits->memory -= holds->capacity * sizeof(Hold);
+    Hold *old = ARRAY_ROOM(waits->checker->job, holds, more->count), *out = old + more->count;
+    waits->memory += holds->capacity * sizeof(Hold);
+    if (waits->memory > MAX_FLIGHT_MEMORY)
+        refuse_routine(waits->checker);
+    holds->count += more->count;
+    const Hold *next = more->items + more->count;
+    while (next > more->items && old > holds->items)
+        *--out = key_of(old - 1) > key_of(next - 1) ? *--old : *--next;
+    memcpy(holds->items, more->items, (size_t)(next - more->items) * sizeof(Hold));
+}
+
+static bool same_holds(const Holds *a, const Holds *b) {
+    return a->count == b->count && memcmp(a->items, b->items, a->count * sizeof(Hold)) == 0;
+}
+
+/* Where paths meet, a hold is as young as on any of them. Returns whether `holds` has changed. */
+static bool merge_holds(Waits *waits, Holds *holds, Facts facts) {
+    Holds *arrivals = &waits->arrivals;
+    if (!facts && same_holds(holds, &waits->now.holds))
+        return false;
+    if (!facts && !holds->count) {
+        insert_holds(waits, holds, &waits->now.holds);
+        return true;
+    }
+    arrivals->count = 0;
+    (void)ARRAY_ROOM(waits->checker->job, arrivals, waits->now.holds.count);
+    Hold *old = holds->items, *old_end = old + holds->count;
+    bool changed = false;
+    EACH (item, waits->now.holds) {
         Hold hold = *item;
-        if (!cross_edge(waits, &hold, facts))
+        if (facts && !cross_edge(waits, &hold, facts))
             continue;
-        for (; old < old_end && key_of(old) < key_of(&hold); old++)
-            *ARRAY_ADD(job, &waits->merged) = *old;
-        bool is_known = old < old_end && key_of(old) == key_of(&hold);
-        changed |= is_known && merge_hold(old, &hold);
-        *ARRAY_ADD(job, &waits->merged) = is_known ? *old++ : hold;
+        while (old < old_end && key_of(old) < key_of(&hold))
+            old++;
+        if (old < old_end && key_of(old) == key_of(&hold))
+            changed |= merge_hold(old++, &hold);
+        else
+            arrivals->items[arrivals->count++] = hold;
     }
-    add_holds(job, &waits->merged, old, (size_t)(old_end - old));
-    if (waits->merged.count > entrance->count) {
-        entrance->first = waits->saved.count;
-        entrance->count = waits->merged.count;
-        add_holds(job, &waits->saved, waits->merged.items, waits->merged.count);
-        changed = true;
-    }
+    insert_holds(waits, holds, arrivals);
+    return changed || arrivals->count;
+}
+
+/* Follows an edge that proves `facts`. Returns whether the entrance has changed. */
+static bool merge_into(Waits *waits, Entrance *entrance, Facts facts) {
+    const Flight *now = &waits->now;
+    if (!entrance->flight)
+        (entrance->flight = new_flight(waits))->facts = now->facts | facts;
+    Flight *flight = entrance->flight;
+    bool changed = merge_holds(waits, &flight->holds, facts) | ((flight->facts & ~(now->facts | facts)) != 0);
+    flight->facts &= now->facts | facts;
+    flight->some_facts |= now->some_facts | facts;
+    for (size_t i = 0; i < sizeof now->held / sizeof *now->held; i++)
+        flight->held[i] |= now->held[i];
     entrance->is_stale |= changed;
     return changed;
 }
@@ -370,7 +431,7 @@ static bool follows_convention(const Waits *waits) {
 
 static void enter_routine(Waits *waits) {
     const Checker *checker = waits->checker;
-    waits->facts = waits->holds.count = 0;
+    empty_flight(&waits->now);
     for (unsigned i = 0; i < checker->rules.queue_count && waits->follows_convention; i++) {
         const Queue *queue = checker->rules.queues[i];
         bool is_scalar = queue->member.selector.places == PLACE_SGPR;
@@ -388,53 +449,84 @@ typedef struct Sweep {
 } Sweep;
 
 /* Nothing is in flight after a call: a function waits on entry and before it returns. */
-static void refresh(Waits *waits, uint32_t rank, Sweep *sweep) {
+static void refresh(Waits *waits, uint32_t rank, uint32_t last, Sweep *sweep) {
     const Routine *routine = &waits->checker->routine;
     const BasicBlock *block = &routine->blocks.items[routine->order.items[rank]];
     Facts taken = waits->conditions.taken.items[routine->order.items[rank]];
-    waits->entrances.items[rank].is_stale = false;
-    waits->entrances.items[rank].is_reached = true;
+    Entrance *entrance = &waits->entrances.items[rank];
+    entrance->is_stale = false;
+    entrance->flight = entrance->flight ? entrance->flight : new_flight(waits);
+    if (__builtin_sub_overflow(waits->work_left, entrance->flight->holds.count, &waits->work_left))
+        refuse_routine(waits->checker);
     run_block(waits, rank);
     for (int edge = TAKEN; edge >= FALLS; edge--) {
         if (edge == FALLS && last_site(routine, block)->flow == GFXMC_FLOW_CALL)
-            waits->facts = waits->holds.count = 0;
+            empty_flight(&waits->now);
         if (block->successors[edge] == NOWHERE)
             continue;
         uint32_t next = routine->blocks.items[block->successors[edge]].rank;
-        if (merge_into(waits, &waits->entrances.items[next], edge == TAKEN ? taken : opposite_facts(taken)))
+        if (merge_into(waits, &waits->entrances.items[next], edge == TAKEN ? taken : opposite_facts(taken)) &&
+            next <= last)
             *sweep = (Sweep){next < sweep->low ? next : sweep->low, next > sweep->high ? next : sweep->high};
     }
 }
 
 /* Sweeps forwards and backwards in turn, so that a change travels any distance either way in one round. */
-static void settle(Waits *waits) {
-    for (Sweep now = {0, (uint32_t)waits->entrances.count - 1}, back; now.low <= now.high;) {
+static void settle(Waits *waits, uint32_t first, uint32_t last) {
+    waits->reports = false;
+    for (Sweep now = {first, last}, back; now.low <= now.high;) {
         back = (Sweep){NOWHERE, 0};
         for (uint32_t rank = now.low; rank <= now.high || rank <= back.high; rank++)
             if (waits->entrances.items[rank].is_stale)
-                refresh(waits, rank, &back);
+                refresh(waits, rank, last, &back);
         now = (Sweep){NOWHERE, 0};
         for (uint32_t rank = back.high + 1; rank > back.low || rank > now.low;)
             if (waits->entrances.items[--rank].is_stale)
-                refresh(waits, rank, &now);
+                refresh(waits, rank, last, &now);
+    }
+}
+
+/* No edge leads back to these blocks, so their memory serves those that follow. */
+static void conclude(Waits *waits, uint32_t first, uint32_t last) {
+    waits->reports = true;
+    for (uint32_t rank = first; rank <= last; rank++) {
+        if (waits->entrances.items[rank].has_fault)
+            run_block(waits, rank);
+        *ARRAY_ADD(waits->checker->job, &waits->spares) = waits->entrances.items[rank].flight;
+    }
+}
+
+static void prepare_entrances(Waits *waits) {
+    const Routine *routine = &waits->checker->routine;
+    ARRAY_ZERO(waits->checker->job, &waits->entrances, routine->order.count);
+    for (uint32_t rank = 0; rank < routine->order.count; rank++) {
+        const uint32_t *successors = routine->blocks.items[routine->order.items[rank]].successors;
+        waits->entrances.items[rank].is_stale = true;
+        for (int edge = FALLS; edge <= TAKEN; edge++)
+            if (successors[edge] != NOWHERE && routine->blocks.items[successors[edge]].rank < rank)
+                waits->entrances.items[routine->blocks.items[successors[edge]].rank].loop_end = rank;
     }
 }
 
 void check_waits(Checker *checker) {
     Waits *waits = checker->waits = checker->waits ? checker->waits : NEW(checker->job, Waits, 1);
+    const Rulebook *rules = &checker->rules;
     waits->checker = checker;
-    waits->saved.count = 0;
-    (void)ARRAY_ROOM(checker->job, &waits->saved, 1);
-    ARRAY_ZERO(checker->job, &waits->entrances, checker->routine.order.count);
-    EACH (entrance, waits->entrances)
-        entrance->is_stale = true;
+    (void)ARRAY_ROOM(checker->job, &waits->now.holds, 1);
+    for (unsigned i = 0; i < rules->queue_count; i++)
+        waits->oldest[i] = rules->queues[i]->flags & QUEUE_IN_ORDER ? rules->waits[rules->queues[i]->counter]->most : 0;
+    waits->work_left = MAX_FLIGHT_WORK;
     waits->follows_convention = follows_convention(waits);
     find_conditions(checker->job, &checker->routine, &waits->conditions);
+    prepare_entrances(waits);
     enter_routine(waits);
-    waits->reports = false;
-    settle(waits);
-    waits->reports = true;
-    for (uint32_t rank = 0; rank < checker->routine.order.count; rank++)
-        if (waits->entrances.items[rank].has_fault)
-            run_block(waits, rank);
+    /* One block at a time, or one knot of loops. */
+    for (uint32_t first = 0, last = 0, rank = 0; rank < waits->entrances.count; rank++) {
+        last = waits->entrances.items[rank].loop_end > last ? waits->entrances.items[rank].loop_end : last;
+        if (rank < last)
+            continue;
+        settle(waits, first, rank);
+        conclude(waits, first, rank);
+        first = rank + 1;
+    }
 }

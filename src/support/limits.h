@@ -31,4 +31,15 @@ enum {
     MAX_PADDING = 256 << 20 >> BUDGET_SHIFT       /* in the linker's output */
 };
 
+/* One kernel or function in the checker */
+enum {
+    MAX_ROUTINE = 32 << 20 >> BUDGET_SHIFT,
+    MAX_FINDINGS = 250000 >> BUDGET_SHIFT,
+    MAX_FLIGHT_MEMORY = 512 << 20 >> BUDGET_SHIFT, /* for what is in flight where blocks begin */
+    MAX_FLIGHT_WORK = 500000000 >> BUDGET_SHIFT /* one unit for each operand in flight, each time a block is entered */
+};
+
+/* The findings of one call, in bytes. */
+enum { MAX_RECORDS = 256 << 20 >> BUDGET_SHIFT };
+
 #endif
