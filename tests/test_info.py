@@ -45,6 +45,7 @@ class Info(BinaryCase):
         )
         self.assertEqual(self.kernels("-a", "k.co.o"), self.kernels("-a", "k.co"))
         self.assertIn(f" {GEMM}\n", self.gfxmc("info", "--mangled", "k.co"))
+        self.assertIn(demangled, self.gfxmc("info", "--kernel", "void gemm<*>", "k.co"))
 
     def test_metadata_of_each_linked_object(self) -> None:
         self.assemble("a.o", (GEMM_SOURCE + METADATA).replace(GEMM, "other"), "gfx90a")

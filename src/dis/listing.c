@@ -24,10 +24,6 @@ void add_symbol_name(Job *job, const Listing *listing, Buffer *out, const char *
     (listing->options->demangle ? add_demangled : buffer_add_text)(job, out, name);
 }
 
-static bool apply_feature(gfxmc_target *target, const char *feature) {
-    return gfxmc_target_set(target, feature + (*feature == '+' || *feature == '-'), *feature != '-');
-}
-
 static void list_code_object(Job *job, void *context, const gfxmc_code_object *found, Output *out) {
     const Request *request = context;
     const gfxmc_listing_options *options = &request->options;
@@ -37,7 +33,7 @@ static void list_code_object(Job *job, void *context, const gfxmc_code_object *f
         gfxmc_target_init(&target, gfxmc_processor_at(0)->name, NULL);
     listing.object = read_code_object(job, &found->file, target.processor ? &target : NULL);
     for (size_t i = 0; i < options->features.count; i++)
-        apply_feature(&listing.object.target, options->features.items[i]);
+        gfxmc_target_apply(&listing.object.target, options->features.items[i], NULL);
     for (size_t i = 0; i < listing.object.elf.section_count; i++)
         is_chosen(listing.sections, listing.object.elf.sections[i].name);
 
@@ -65,10 +61,10 @@ static void list_binary(Job *job, void *argument) {
 
     gfxmc_target any;
     gfxmc_target_init(&any, gfxmc_processor_at(0)->name, NULL);
-    for (size_t i = 0; i < options->features.count; i++)
-        if (!apply_feature(&any, options->features.items[i]))
-            job_say(job, GFXMC_WARNING, NULL, "ignoring unknown feature '%s'", options->features.items[i]);
     gfxmc_error error;
+    for (size_t i = 0; i < options->features.count; i++)
+        if (!gfxmc_target_apply(&any, options->features.items[i], &error))
+            job_say(job, GFXMC_WARNING, NULL, "ignoring %s", error.message);
     if (options->walk.processor && is_gpu_elf(request->binary)) {
         if (!gfxmc_target_init(&request->given_target, options->walk.processor, &error))
             job_fail(job, NULL, "%s", error.message);

@@ -223,9 +223,10 @@ static void set_up_targets(Source *source) {
     gfxmc_target target = source->plain = object->target;
     if (source->os_abi != OSABI_HSA)
         target_for_processor(&source->plain, target.internal.index);
+    gfxmc_error error;
     for (const char *const *feature = source->options->features; feature && *feature; feature++)
-        if (!gfxmc_target_set(&target, *feature + (**feature == '+' || **feature == '-'), **feature != '-'))
-            job_fail(source->job, NULL, "unknown feature '%s'", *feature);
+        if (!gfxmc_target_apply(&target, *feature, &error))
+            job_fail(source->job, NULL, "%s", error.message);
     if (target.wave_size != object->target.wave_size)
         object->wave_size_outside_kernels = target.wave_size;
     source->in_wave[0] = target_in_wave_size(&target, 32);
