@@ -100,8 +100,8 @@ class Containers(BinaryCase):
             "stream is broken or truncated": packed.replace(b"\x28\xb5\x2f\xfd", b"\x27\xb5\x2f\xfd"),  # a draft
             "checksum does not match": packed[:-1] + b"?",
             "does not hold the 99 bytes": compressed(self.plain, claimed=99),
-            "the limit is 16 GiB": compressed(self.plain, claimed=1 << 60),
-            "a thousand times its own size": compressed(self.plain, claimed=1 << 31),
+            "claims to hold 1152921504606846976": compressed(self.plain, claimed=1 << 60),
+            "the limit is 64 MiB in all": compressed(self.plain, claimed=1 << 31),
             "what it holds is not a bundle": compressed(packed),
             "nested more than 4 deep": nested,
         }

@@ -148,6 +148,14 @@ class RoundTrips(Disassembling):
         text = self.round_trip(target("gfx900") + kernel("k", "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, 8", "gfx900"))
         self.assertRegex(text, r"plain number.*\n\ts_getpc_b64")
 
+    def test_an_address_outside_every_section_stays_an_address(self) -> None:
+        self.round_trip(target("gfx900") + "s_endpgm\n.data\ntable: .quad table-100, table+100\n")
+
+    def test_contents_that_are_left_out_get_a_warning(self) -> None:
+        for attributes in ('"a", @0x1234', '"0x802", @progbits'):
+            self.build(target("gfx900") + f".section odd, {attributes}\n.long 1\n", "a.o", "-c")
+            self.assertIn("section 'odd' is left out", self.warned("dis", "a.o"))
+
     def test_objects_keep_their_sections_and_relocations(self) -> None:
         source = (
             target("gfx900")

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <md5.h>
 
-#include "container/compression.h"
 #include "container/elf_file.h"
 
 #define COMPRESSED_MAGIC "CCOB"
@@ -78,7 +77,7 @@ static uint64_t short_md5(const uint8_t *data, size_t size) {
 }
 
 /* Version 1 does not give its own size, version 2 does, and version 3 widens both sizes to 64 bits. */
-static Bundle read_compressed(Job *job, const gfxmc_input *input) {
+static Bundle read_compressed(Job *job, Expansion *expansion, const gfxmc_input *input) {
     Reader header = {job, input, sizeof COMPRESSED_MAGIC - 1};
     unsigned version = (unsigned)take_number(&header, 2), method = (unsigned)take_number(&header, 2);
     if (version < 1 || version > 3)
@@ -92,7 +91,7 @@ static Bundle read_compressed(Job *job, const gfxmc_input *input) {
         job_fail(job, input->name, "a compressed bundle is damaged: it claims to be smaller than its header");
     gfxmc_input stream = {input->name, take_bytes(&header, total - header_size, "its compressed data"),
                           total - header_size};
-    uint8_t *bytes = decompress(job, &stream, method ? ZSTD : ZLIB, size, "a compressed bundle");
+    uint8_t *bytes = decompress(job, expansion, &stream, method ? ZSTD : ZLIB, size, "a compressed bundle");
     gfxmc_input plain = {input->name, bytes, size};
     if (checksum && checksum != short_md5(bytes, size))
         job_fail(job, input->name, "a compressed bundle is damaged: its checksum does not match");
@@ -141,11 +140,11 @@ static Bundle read_offload_binary(Job *job, const gfxmc_input *input) {
     return bundle;
 }
 
-Bundle read_bundle(Job *job, const gfxmc_input *input) {
+Bundle read_bundle(Job *job, Expansion *expansion, const gfxmc_input *input) {
     if (!is_bundle(input))
         job_fail(job, input->name, "the offload data is damaged: no bundle begins where one should");
     Bundle bundle = HAS_MAGIC(input, BUNDLE_MAGIC)       ? read_plain(job, input)
-                    : HAS_MAGIC(input, COMPRESSED_MAGIC) ? read_compressed(job, input)
+                    : HAS_MAGIC(input, COMPRESSED_MAGIC) ? read_compressed(job, expansion, input)
                                                          : read_offload_binary(job, input);
     while (bundle.size < input->size && !((const uint8_t *)input->data)[bundle.size])
         bundle.size++;

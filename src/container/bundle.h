@@ -2,6 +2,7 @@
 #ifndef GFXMC_CONTAINER_BUNDLE_H
 #define GFXMC_CONTAINER_BUNDLE_H
 
+#include "container/compression.h"
 #include "support/array.h"
 
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
@@ -21,6 +22,6 @@ typedef struct Bundle {
 bool is_bundle(const gfxmc_input *input);
 
 /* Reads the bundle at the start of the input. Others may follow it. */
-Bundle read_bundle(Job *job, const gfxmc_input *input);
+Bundle read_bundle(Job *job, Expansion *expansion, const gfxmc_input *input);
 
 #endif

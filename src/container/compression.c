@@ -9,8 +9,6 @@
 #include "support/large.h"
 #include "support/limits.h"
 
-static const uint64_t MAX_SIZE = 16ULL << 30;
-
 typedef enum Outcome { WHOLE, BROKEN, WRONG_SIZE, NO_MEMORY } Outcome;
 
 static Outcome decompress_zlib(gfxmc_input *stream, uint8_t *out, size_t size) {
@@ -37,12 +35,14 @@ static Outcome decompress_zstd(gfxmc_input *stream, uint8_t *out, size_t size) {
     return result == size ? WHOLE : WRONG_SIZE;
 }
 
-uint8_t *decompress(Job *job, gfxmc_input *stream, Compression method, uint64_t size, const char *what) {
-    if (size > MAX_SIZE || (size > MAX_DECOMPRESSED && size / DECOMPRESSED_PER_BYTE > stream->size))
+uint8_t *decompress(Job *job, Expansion *expansion, gfxmc_input *stream, Compression method, uint64_t size,
+                    const char *what) {
+    if (size > MAX_DECOMPRESSED + expansion->input_size * DECOMPRESSED_PER_BYTE - expansion->decompressed)
         job_fail(job, stream->name,
                  "%s of %zu bytes claims to hold %" PRIu64
-                 "; the limit is 16 GiB, and above 512 MiB a thousand times its own size",
-                 what, stream->size, size);
+                 "; the limit is %d MiB in all, and %d bytes more for each byte of input",
+                 what, stream->size, size, MAX_DECOMPRESSED >> 20, DECOMPRESSED_PER_BYTE);
+    expansion->decompressed += size;
     uint8_t *out = job_large(job, size);
     Outcome outcome = (method == ZSTD ? decompress_zstd : decompress_zlib)(stream, out, size);
     if (outcome == NO_MEMORY)

@@ -18,6 +18,7 @@ typedef struct Walk {
     ARRAY(gfxmc_code_object) batch; /* small code objects that will run side by side */
     ARRAY(void *) decompressed;     /* whole bundles that the batch may point into */
     size_t batch_bytes, object_count, bundle_count, position;
+    Expansion expansion;
     bool saw_bitcode;
 } Walk;
 
@@ -111,7 +112,7 @@ static void unwrap_entry(Walk *walk, gfxmc_code_object place, const BundleEntry 
 
 static void unwrap_bundles(Walk *walk, gfxmc_code_object place, unsigned depth) {
     for (gfxmc_input rest = place.file; rest.size;) {
-        Bundle bundle = read_bundle(walk->job, &rest);
+        Bundle bundle = read_bundle(walk->job, &walk->expansion, &rest);
         place.bundle = walk->bundle_count++;
         move_to(walk, rest.data, 0);
         for (size_t i = 0; i < bundle.entries.count; i++)
@@ -130,14 +131,12 @@ static void unwrap_bundles(Walk *walk, gfxmc_code_object place, unsigned depth) 
 
 static void unwrap_host_file(Walk *walk, gfxmc_code_object place, unsigned depth) {
     ElfFile file = read_elf(walk->job, &place.file);
-    size_t magic_size = strlen(BUNDLE_MAGIC), bundle = SIZE_MAX, total = 0;
+    size_t magic_size = strlen(BUNDLE_MAGIC), bundle = SIZE_MAX;
     for (const ElfSection *section = file.sections; section < file.sections + file.section_count; section++) {
         bool is_entry = strncmp(section->name, BUNDLE_MAGIC, magic_size) == 0;
         bool is_fat = strcmp(section->name, ".hip_fatbin") == 0 || strcmp(section->name, ".llvm.offloading") == 0;
         if (!section->data || !(is_entry || is_fat))
             continue;
-        if ((total += section->size) > file.input.size)
-            job_fail(walk->job, file.input.name, "the file is damaged: its offload sections overlap");
         place.file = (gfxmc_input){file.input.name, section->data, section->size};
         if (is_fat) {
             unwrap_bundles(walk, place, depth);
@@ -188,7 +187,7 @@ static _Noreturn void explain_no_code(const Walk *walk) {
 
 void walk_binary(Job *job, const gfxmc_input *input, const gfxmc_walk_options *options, const gfxmc_writer *writer,
                  CodeObjectTask *task, void *context) {
-    Walk walk = {.job = job, .input = input, .task = task, .context = context};
+    Walk walk = {.job = job, .input = input, .task = task, .context = context, .expansion.input_size = input->size};
     walk.options = options ? *options : walk.options;
     walk.out = (Output){.writer = writer ? *writer : walk.out.writer, .threads = walk.options.threads};
     gfxmc_error error;

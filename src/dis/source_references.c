@@ -87,6 +87,10 @@ static Reference relocated(const Source *source, const ElfRelocation *relocation
         reference.type = RELOCATION_ABS64;
         reference.target = point_at_address(source, (uint64_t)relocation->addend);
         reference.addend = reference.target.section ? 0 : relocation->addend;
+        if (!reference.target.section && source->loaded.count) { /* outside every section, but it moves with them */
+            reference.target.section = source->loaded.items[0];
+            reference.addend = (int64_t)((uint64_t)relocation->addend - reference.target.section->elf->address);
+        }
     } else if (symbol && symbol->spelling) {
         reference.symbol = symbol;
         reference.target = symbol->point;
@@ -183,14 +187,11 @@ static void refer_to_frames(Source *source, SourceSection *section) {
 void read_references(Source *source) {
     const ElfFile *file = &source->object.elf;
     const ElfSection *got = source->is_linked ? section_named(file, ".got") : NULL;
-    uint64_t total = 0;
     for (const ElfSection *table = file->sections; table < file->sections + file->section_count; table++) {
         bool applies = source->is_linked ? table->flags & SHF_ALLOC
                                          : table->info < file->section_count && source->sections[table->info].is_kept;
         if (!holds_relocations(table) || !applies)
             continue;
-        if ((total += table->size) > file->input.size)
-            job_fail(source->job, file->input.name, "the file is damaged: its relocation sections overlap");
         read_relocation_section(source, table, got);
     }
     if (source->got.count)

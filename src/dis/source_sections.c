@@ -43,6 +43,15 @@ static bool is_left_out(const Source *source, const ElfSection *section) {
             (starts_with(section->name, ".debug") || starts_with(section->name, ".zdebug")));
 }
 
+static void warn_if_lost(const Source *source, const ElfSection *section) {
+    uint32_t type = section->type;
+    bool is_table = holds_relocations(section) || type == SHT_DYNAMIC || type == SHT_DYNSYM || type == SHT_STRTAB ||
+                    type == SHT_HASH || (type >= SHT_GNU_HASH && type <= SHT_HIOS);
+    if (section->flags & SHF_ALLOC && (type_name(type) ? section->flags & SHF_COMPRESSED : !is_table))
+        job_say(source->job, GFXMC_WARNING, source->object.elf.input.name,
+                "section '%s' is left out, since it is compressed or of an unknown type", section->name);
+}
+
 typedef struct Group {
     const char *signature;
     bool is_comdat;
@@ -110,16 +119,15 @@ void read_source_sections(Source *source) {
     const ElfFile *file = &source->object.elf;
     const Group *groups = read_groups(source);
     Table names = {0};
-    uint64_t total = 0;
     source->sections = NEW(source->job, SourceSection, file->section_count);
     for (uint32_t i = 0; i < file->section_count; i++) {
         const ElfSection *elf = &file->sections[i];
         SourceSection *section = &source->sections[i];
         *section = (SourceSection){.elf = elf, .index = i, .is_kept = i && !is_left_out(source, elf)};
-        if (!section->is_kept)
+        if (!section->is_kept) {
+            warn_if_lost(source, elf);
             continue;
-        if (elf->data && (total += elf->size) > file->input.size)
-            job_fail(source->job, file->input.name, "the file is damaged: its sections overlap");
+        }
         section->is_code = elf->data && elf->flags & SHF_EXECINSTR;
         size_t namesakes = table_enter(source->job, &names, elf->name, strlen(elf->name))->number++;
         section->directive = section_directive(source, elf, groups[i], namesakes);

@@ -1,5 +1,4 @@
 /* Taking in one object: its sections, their groups and relocations, and its target. */
-#include "container/compression.h"
 #include "link/linker.h"
 
 enum { COMPRESSED_WITH_ZSTD = 2 };
@@ -38,7 +37,8 @@ static bool is_content(const Linker *linker, const ElfSection *header) {
     }
 }
 
-static void decompress_section(Job *job, InputSection *section) {
+static void decompress_section(Linker *linker, InputSection *section) {
+    Job *job = linker->job;
     const char *file = section->object->file.input.name;
     Elf64_Chdr prefix = {0};
     if (section->header.data && section->header.size >= sizeof prefix)
@@ -48,7 +48,7 @@ static void decompress_section(Job *job, InputSection *section) {
         job_fail(job, file, "section '%s' is damaged, or compressed in an unknown way", section->header.name);
     gfxmc_input stream = {file, section->header.data + sizeof prefix, section->header.size - sizeof prefix};
     Compression method = prefix.ch_type == ELFCOMPRESS_ZLIB ? ZLIB : ZSTD;
-    section->header.data = decompress(job, &stream, method, prefix.ch_size, "a compressed section");
+    section->header.data = decompress(job, &linker->expansion, &stream, method, prefix.ch_size, "a compressed section");
     section->header.size = prefix.ch_size;
     section->header.alignment = prefix.ch_addralign;
 }
@@ -104,15 +104,13 @@ void include_sections(Linker *linker, LinkObject *object) {
     Job *job = linker->job;
     const ElfFile *file = &object->file;
     object->sections = NEW(job, InputSection, file->section_count);
-    uint64_t stored = 0;
+    linker->expansion.input_size += file->input.size;
     for (size_t i = 0; i < file->section_count; i++) {
         const ElfSection *header = &file->sections[i];
         InputSection *section = &object->sections[i];
         *section = (InputSection){.header = *header, .object = object, .is_discarded = !is_content(linker, header)};
-        if (header->data && (stored += header->size) > file->input.size)
-            job_fail(job, file->input.name, "the file is damaged: its sections overlap");
         if (header->flags & SHF_COMPRESSED && !section->is_discarded)
-            decompress_section(job, section);
+            decompress_section(linker, section);
         if (section->header.size > MAX_SECTION_SIZE || section->header.alignment > MAX_ALIGNMENT)
             job_fail(job, file->input.name, "section '%s' is past the limits: 1 TiB in size, 4 GiB in alignment",
                      header->name);

@@ -3,6 +3,7 @@
 #ifndef GFXMC_LINK_LINKER_H
 #define GFXMC_LINK_LINKER_H
 
+#include "container/compression.h"
 #include "container/elf_file.h"
 #include "gfxmc/link.h"
 #include "support/each.h"
@@ -98,6 +99,7 @@ typedef struct Linker {
     Table outputs_by_name;
     ARRAY(OutputSection *) outputs;
     uint64_t content_size; /* of the inputs that have bytes */
+    Expansion expansion;
 
     LinkSymbols got_symbols, dynamic_symbols, own_hidden;
     ARRAY(DynamicRelocation) dynamic_relocations;
