@@ -16,6 +16,9 @@
 
 enum { PADDING = SCAN_PADDING + 1, FIRST_READ = 16 << 10, DROP_STEP = 4 << 20 };
 
+/* Mapping and unmapping a smaller file takes longer than reading it. */
+enum { WORTH_MAPPING = 256 << 10 };
+
 /* ---- Input ---- */
 
 /* The file lies over a slightly longer run of zero pages, which supplies the padding. */
@@ -29,11 +32,11 @@ static int map_contents(int descriptor, size_t size, LoadedFile *file) {
     return mmap(start, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED ? errno : 0;
 }
 
-static int read_contents(int descriptor, LoadedFile *file) {
+static int read_contents(int descriptor, size_t first_read, LoadedFile *file) {
     char *data = NULL;
     for (size_t capacity = 0, *size = &file->input.size;;) {
         if (*size == capacity) {
-            capacity = capacity ? capacity * 2 : FIRST_READ;
+            capacity = capacity ? capacity * 2 : first_read;
             if (!(data = realloc(data, capacity + PADDING)))
                 return ENOMEM;
             file->input.data = data;
@@ -56,10 +59,10 @@ int load_file(const char *path, LoadedFile *file) {
     struct stat status;
     if (descriptor < 0)
         return errno;
-    bool worth_mapping = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size >= FIRST_READ &&
-                         (!is_standard || lseek(descriptor, 0, SEEK_CUR) == 0);
-    int error =
-        worth_mapping ? map_contents(descriptor, (size_t)status.st_size, file) : read_contents(descriptor, file);
+    size_t size = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    int error = size >= WORTH_MAPPING && (!is_standard || lseek(descriptor, 0, SEEK_CUR) == 0)
+                    ? map_contents(descriptor, size, file)
+                    : read_contents(descriptor, size ? size + 1 : FIRST_READ, file);
     if (!is_standard)
         close(descriptor);
     if (error)

@@ -1,9 +1,7 @@
 #include "cli/link.h"
 
 #include <ctype.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/files.h"
@@ -11,7 +9,7 @@
 #include "cli/heap.h"
 #include "support/bytes.h"
 
-enum { MANY_INPUTS = 32, SMALL_OBJECT = 256 << 10, HEAP_STRETCH = 64 << 20 };
+enum { MANY_INPUTS = 32, HEAP_STRETCH = 64 << 20 };
 
 extern const Command link_command;
 
@@ -126,20 +124,6 @@ LinkFlags parse_link_flags(Job *job, Words words) {
     return result;
 }
 
-/* So does mapping and unmapping each of them, so a small object is read. */
-static gfxmc_input read_object(Job *job, const char *path) {
-    struct stat status;
-    bool is_small =
-        strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= SMALL_OBJECT;
-    void *data = is_small ? job_resize(job, NULL, (size_t)status.st_size) : NULL;
-    int descriptor = is_small ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return read_input(job, path);
-    ssize_t size = read(descriptor, data, (size_t)status.st_size);
-    close(descriptor);
-    return size == status.st_size ? (gfxmc_input){path, data, (size_t)size} : read_input(job, path);
-}
-
 static void run_link(Job *job, const Arguments *arguments) {
     Words words = {.items = (const char **)arguments->words};
     while (words.items[words.count])
@@ -149,7 +133,7 @@ static void run_link(Job *job, const Arguments *arguments) {
     if (flags.inputs.count >= MANY_INPUTS)
         put_heap_in_huge_pages(job, HEAP_STRETCH);
     for (size_t i = 0; i < flags.inputs.count; i++)
-        inputs[i] = read_object(job, flags.inputs.items[i]);
+        inputs[i] = read_input(job, flags.inputs.items[i]);
     flags.options.whole_archive = flags.whole_archive;
     gfxmc_bytes *linked = job_bytes(job);
     require(job, gfxmc_link(inputs, flags.inputs.count, &flags.options, &job->reporter, linked));
