@@ -148,7 +148,8 @@ static const Form *some_second_half(const gfxmc_target *target, unsigned size, R
     for (;;) {
         unsigned form =
             isa_candidates[isa_buckets[(root >> 16) + random_below(random, (root & ((1U << KEY_BITS) - 1)) + 1)]];
-        if (form)
+        const Layout *layout = &isa_layouts[isa_forms[form].layout];
+        if (layout->flags & LAYOUT_SECOND && layout->size == size)
             return &isa_forms[form];
     }
 }

@@ -3,48 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "gen/candidates.h"
 #include "gen/output.h"
 #include "gen/perfect_hash.h"
 #include "gen/runs.h"
 
-enum { MAX_CANDIDATES = 256 };
-
 typedef LIST(const Form *) FormList;
 
-static Runs candidates, buckets, list_offsets;
-static const Form *forms_by_index[MAX_NUMBERS];
-
-static bool may_be(const Form *form, uint32_t word, uint32_t known) {
-    return !(((uint32_t)form->value.half[0] ^ word) & (uint32_t)form->fixed.half[0] & known);
-}
-
-static uint16_t add_candidates(const Form *const *forms, int count) {
-    uint16_t indexes[MAX_CANDIDATES + 1];
-    for (int i = 0; i < count; i++) {
-        indexes[i] = forms[i]->index;
-        forms_by_index[indexes[i]] = forms[i];
-    }
-    indexes[count] = 0;
-    return count ? (uint16_t)add_run(&candidates, indexes, (unsigned)count + 1) : 0;
-}
-
-/* A stored list, mostly a mnemonic's, serves a bucket if its further forms fit no word of the bucket. */
-static bool serves(const uint16_t *stored, const Form *const *forms, int count, uint32_t word, uint32_t known) {
-    int found = 0;
-    for (; *stored; stored++)
-        if (found < count && *stored == forms[found]->index)
-            found++;
-        else if (may_be(forms_by_index[*stored], word, known))
-            return false;
-    return found == count;
-}
-
-static uint16_t add_bucket(const Form *const *forms, int count, uint32_t word, uint32_t known) {
-    for (unsigned at = count ? candidates.latest[forms[0]->index] : 0; at--; at = candidates.earlier[at])
-        if (serves(candidates.numbers + at, forms, count, word, known))
-            return (uint16_t)at;
-    return add_candidates(forms, count);
-}
+static Runs list_offsets;
 
 static bool overlap(const Form *a, const Form *b) {
     Condition both = a->condition;
@@ -65,9 +31,10 @@ static bool hides(const Form *general, const Form *special) {
 }
 
 /* The forms of one instruction may overlap, and are tried in order. So may an instruction and its own prefix. */
-static void insert_candidate(const Form **list, int *count, const Form *form) {
-    int at = *count;
-    for (int i = *count; i--;) {
+static void insert_candidate(Candidates *candidates, const Form *form) {
+    const Form **list = candidates->forms;
+    int at = candidates->count;
+    for (int i = at; i--;) {
         if (!overlap(list[i], form))
             continue;
         bool is_prefix = list[i]->size != form->size && (hides(list[i], form) || hides(form, list[i]));
@@ -77,11 +44,12 @@ static void insert_candidate(const Form **list, int *count, const Form *form) {
         if (hides(list[i], form) && !hides(form, list[i]))
             at = i;
     }
-    if (*count == MAX_CANDIDATES)
+    if (candidates->count == MAX_CANDIDATES)
         fail(form->line, "more than %d forms share an opcode", MAX_CANDIDATES);
-    memmove((void *)(list + at + 1), (const void *)(list + at), (size_t)(*count - at) * sizeof(const Form *));
+    memmove((void *)(list + at + 1), (const void *)(list + at),
+            (size_t)(candidates->count - at) * sizeof(const Form *));
     list[at] = form;
-    ++*count;
+    candidates->count++;
 }
 
 /* The second look-up takes the run of bits that every form of the group fixes and some fix differently. */
@@ -98,16 +66,16 @@ static uint32_t add_group(const FormList *group, unsigned root) {
     unsigned shift = key ? (unsigned)__builtin_ctz(key) : 0;
     uint32_t mask = (1U << (top - shift)) - 1;
     uint32_t known = mask << shift | (root < WORD_ROOTS ? UINT32_MAX << ROOT_SHIFT : 0);
-    uint16_t lists[1 << KEY_BITS];
+    Bucket buckets[1 << KEY_BITS];
     for (uint32_t value = 0; value <= mask; value++) {
-        const Form *list[MAX_CANDIDATES];
-        int count = 0;
+        Words words = {root << ROOT_SHIFT | value << shift, known};
+        Candidates list = {0};
         for (int i = 0; i < group->count; i++)
-            if (may_be(group->items[i], value << shift, mask << shift))
-                insert_candidate(list, &count, group->items[i]);
-        lists[value] = add_bucket(list, count, root << ROOT_SHIFT | value << shift, known);
+            if (may_be(group->items[i], words))
+                insert_candidate(&list, group->items[i]);
+        buckets[value] = make_bucket(words, &list);
     }
-    return add_run(&buckets, lists, mask + 1) << 16 | shift << KEY_BITS | mask;
+    return add_buckets(buckets, mask + 1) << 16 | shift << KEY_BITS | mask;
 }
 
 static void emit_decode_roots(const Forms *forms, int generation) {
@@ -118,7 +86,7 @@ static void emit_decode_roots(const Forms *forms, int generation) {
         if (form->is_second_half)
             *LIST_ADD(groups[second_half_root((unsigned)form->size)]) = form;
         for (uint32_t top = 0; top < WORD_ROOTS && !form->is_second_half; top++)
-            if (may_be(form, top << ROOT_SHIFT, UINT32_MAX << ROOT_SHIFT))
+            if (may_be(form, (Words){top << ROOT_SHIFT, UINT32_MAX << ROOT_SHIFT}))
                 *LIST_ADD(groups[top]) = form;
     }
     emit("{");
@@ -141,17 +109,16 @@ static int compare_spellings(const void *a, const void *b) {
 static const char *describe_mnemonic(const Spelling *spellings, int count) {
     uint16_t offsets[MAX_WORDS], first = 0;
     for (int generation = 0; generation < generation_count(); generation++) {
-        const Form *list[MAX_CANDIDATES];
-        int found = 0;
-        for (int i = 0; i < count && found < MAX_CANDIDATES; i++)
-            if (spellings[i].form->generation == generation && (!found || list[found - 1] != spellings[i].form))
-                list[found++] = spellings[i].form;
-        offsets[generation] = add_candidates(list, found);
+        Candidates list = {0};
+        for (int i = 0; i < count && list.count < MAX_CANDIDATES; i++)
+            if (spellings[i].form->generation == generation &&
+                (!list.count || list.forms[list.count - 1] != spellings[i].form))
+                list.forms[list.count++] = spellings[i].form;
+        offsets[generation] = add_candidates(&list);
         first = first ? first : offsets[generation];
     }
     /* The offsets count from the 0 before the first list, which is the list of a generation that has no form. */
-    while (candidates.numbers[first])
-        first--;
+    first = end_before(first);
     for (int generation = 0; generation < generation_count(); generation++)
         offsets[generation] = offsets[generation] ? (uint16_t)(offsets[generation] - first) : 0;
     return format("%u,%u", first, add_run(&list_offsets, offsets, (unsigned)generation_count()));
@@ -176,16 +143,13 @@ static void emit_mnemonics(const Forms *forms) {
 }
 
 void emit_indexes(const Forms *forms) {
-    /* The empty list comes first, and so do the offsets of an empty slot among the mnemonics. */
-    static const uint16_t zeros[MAX_WORDS];
-    add_run(&candidates, zeros, 1);
+    static const uint16_t zeros[MAX_WORDS]; /* the offsets of an empty slot among the mnemonics */
     add_run(&list_offsets, zeros, (unsigned)generation_count());
     emit_mnemonics(forms);
     emit("const uint32_t isa_decode_roots[][ROOT_COUNT] = {\n");
     for (int generation = 0; generation < generation_count(); generation++)
         emit_decode_roots(forms, generation);
     emit("};\n");
-    emit_runs(&buckets, "isa_buckets");
-    emit_runs(&candidates, "isa_candidates");
+    emit_candidates();
     emit_runs(&list_offsets, "isa_list_offsets");
 }
