@@ -1,6 +1,7 @@
 /* The text of a diagnostic. */
 #include "core/emit.h"
 #include "gfxmc/text.h"
+#include "support/utf8.h"
 
 /* Of a longer source line, only the part round the caret is shown. */
 enum { SHOWN_FILE = 4096, SHOWN_MESSAGE = 3072, SHOWN_WIDTH = 240, PUNCTUATION = 192 };
@@ -24,10 +25,6 @@ static char *put_at_most(char *out, const char *text, size_t limit) {
 
 static char *put_position(char *out, size_t number) {
     return number ? emit_unsigned(EMIT(out, ":"), number) : out;
-}
-
-static bool continues_character(char c) {
-    return (c & 0xc0) == 0x80;
 }
 
 static char *put_source_line(char *out, const gfxmc_diagnostic *diagnostic, bool colour) {

@@ -1,35 +1,21 @@
 #include "support/json.h"
 
 #include "core/emit.h"
-
-/* The length of the well-formed UTF-8 character of two bytes or more at `text`, or 0. */
-static size_t character_size(const uint8_t *text, size_t size) {
-    size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
-    if (*text < 0xc2 || *text > 0xf4 || length > size)
-        return 0;
-    uint32_t code = *text & 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    bool is_overlong = code < (length == 4 ? 0x10000U : length == 3 ? 0x800U : 0x80U);
-    return is_overlong || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
-}
+#include "support/utf8.h"
 
 static void add_quoted(Json *json, const char *text, size_t size) {
     char *out = EMIT(ARRAY_ROOM(json->job, json->out, 6 * size + EMIT_SLACK), "\"");
-    for (const uint8_t *at = (const uint8_t *)text, *end = at + size; at < end;) {
-        size_t length = *at < 0x80 ? 1 : character_size(at, (size_t)(end - at));
-        if (!length || *at < ' ' || *at == 0x7f) {
-            out = emit_hex_digits(EMIT(out, "\\u"), length ? *at : 0xfffd, 4, 'a');
+    for (const char *at = text, *end = at + size; at < end;) {
+        Character character = read_character(at, (size_t)(end - at));
+        if (character.is_malformed || character.code < ' ' || character.code == 0x7f) {
+            out = emit_hex_digits(EMIT(out, "\\u"), character.is_malformed ? 0xfffd : character.code, 4, 'a');
             at++;
             continue;
         }
         if (*at == '"' || *at == '\\')
             *out++ = '\\';
-        while (length--)
-            *out++ = (char)*at++;
+        while (character.size--)
+            *out++ = *at++;
     }
     json->out->count = (size_t)(EMIT(out, "\"") - json->out->items);
 }
