@@ -19,8 +19,7 @@ enum {
     CODE_LITERAL64 = 254,
     CODE_LITERAL = 255,
     CODE_VGPR = 256,
-    CODE_AGPR = 512,
-    CODE_COUNT = 768
+    CODE_AGPR = 512
 };
 
 enum {

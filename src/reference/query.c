@@ -1,7 +1,6 @@
 /* Which instructions, processors and features a question is about, and the entries for the last two. */
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 
 #include "core/names.h"
 #include "core/parse.h"
@@ -9,6 +8,7 @@
 #include "reference/entries.h"
 #include "reference/tables.h"
 #include "support/each.h"
+#include "support/order.h"
 
 typedef struct Inquiry {
     gfxmc_isa_query query;
@@ -53,7 +53,7 @@ static Mnemonics all_mnemonics(Job *job) {
     for (const Mnemonic *each = isa_mnemonics; each < isa_mnemonics + MNEMONIC_SLOTS; each++)
         if (each->name)
             all.items[all.count++] = each;
-    qsort((void *)all.items, all.count, sizeof(const Mnemonic *), compare_mnemonics);
+    SORT(all, compare_mnemonics);
     return all;
 }
 
