@@ -45,6 +45,7 @@ add_compile_options(-iquote${PROJECT_SOURCE_DIR}/src -iquote${generated})
 add_compile_options($<$<CONFIG:>:-O2>)
 
 include(GNUInstallDirs)
+include(cmake/cold-code.cmake)
 include(cmake/libraries.cmake)
 if(NOT GFXMC_CORE_ONLY)
   include(cmake/command.cmake)

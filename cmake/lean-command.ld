@@ -1,22 +1,34 @@
-/* Keeps out of the static command about 440 kB that it can never run, but that the libraries' own references drag in.
+/* Keeps out of the static command half a megabyte that it can never run, but that the libraries' own references drag in.
    Each name below is the way in to such a part. One that a library does not have does no harm. */
 
-/* The command stays in the C locale, so it loads no other, translates no message and converts no character set. */
-_nl_find_locale = abort; _nl_remove_locale = abort; _nl_find_domain = abort; _nl_load_domain = abort;
-__gconv = abort; __gconv_open = abort; __gconv_close = abort; __gconv_create_spec = abort; __gconv_destroy_spec = abort;
+/* The command stays in the C locale, so it loads no other and converts no character set. */
+_nl_find_locale = abort; _nl_remove_locale = abort; _nl_unload_locale = abort; _nl_archive_subfreeres = abort;
 __gconv_find_transform = abort; __gconv_close_transform = abort; __gconv_release_step = abort;
 __gconv_btwoc_ascii = abort; __gconv_transform_ascii_internal = abort; __gconv_transform_internal_ascii = abort;
-__vfwprintf_internal = abort;
+
+/* It has no wide characters, and prints no %a. */
+__vfwprintf_internal = abort; __printf_fphex = abort; __wcscat = abort; __wcslen = abort; __wcsnlen = abort;
+__wmemchr = abort; wmemchr = abort; __wmemcmp = abort; wmemcmp = abort;
+__mbsrtowcs = abort; __mbsrtowcs_l = abort; __wcsrtombs = abort; __wcrtomb = abort;
+_IO_wfile_jumps = 0; _IO_wfile_jumps_mmap = 0; _IO_wfile_jumps_maybe_mmap = 0;
+_IO_wdo_write = abort; _IO_wsetb = abort; _IO_free_wbackup_area = abort; __woverflow = abort;
+
+/* See src/cli/small_libc.c. */
+__strncasecmp_l = small_strncasecmp; strcat = small_strcat; strncpy = small_strncpy;
+strcpy = small_strcpy; stpcpy = small_stpcpy; __stpcpy = small_stpcpy; strncmp = small_strncmp;
+__dcgettext = small_dcgettext; dcgettext = small_dcgettext;
 
 /* It loads no shared library, so it needs no search path, and it looks up no host. */
-_dl_open = abort; _dl_close = abort; _dl_mcount = abort; __libc_dlopen_mode = abort;
+_dl_open = abort; _dl_close = abort; _dl_mcount = abort;
+__libc_dlopen_mode = abort; __libc_dlsym = abort; __libc_dlclose = abort;
 _dl_init_paths = getpagesize; /* which does nothing, harmlessly */
 __res_vinit = abort; __res_iclose = abort;
 
 /* It cancels no thread and throws nothing, so it never unwinds its stack. */
 _Unwind_Resume = abort; _Unwind_ForcedUnwind = abort; _Unwind_GetCFA = abort; __gcc_personality_v0 = abort;
 
-/* container/compression.c refuses the drafts of zstd's format. */
+/* It reads no gzip stream, and src/container/compression.c refuses the drafts of zstd's format. */
+crc32 = abort;
 ZSTDv05_createDCtx = abort; ZSTDv05_freeDCtx = abort; ZSTDv05_getFrameParams = abort;
 ZSTDv05_findFrameSizeInfoLegacy = abort; ZSTDv05_decompress_usingDict = abort;
 ZBUFFv05_createDCtx = abort; ZBUFFv05_freeDCtx = abort;
