@@ -23,7 +23,8 @@ typedef enum gfxmc_output_kind {
 } gfxmc_output_kind;
 
 /* How .include and .incbin find files. `open` fills `file` and returns true if `name` exists; `from` is the name of
- * the file that asks. It is called once for each such pair, and the contents must last until the assembler returns. */
+ * the file that asks, or "". It is called once for each such pair, and the contents must last until the assembler
+ * returns. */
 typedef struct gfxmc_includer {
     bool (*open)(void *context, const char *name, const char *from, gfxmc_input *file);
     void *context;

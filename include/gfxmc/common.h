@@ -43,7 +43,7 @@ typedef struct gfxmc_writer {
 
 /* A file's contents, owned by the caller, with the name that messages use for it. */
 typedef struct gfxmc_input {
-    const char *name;
+    const char *name; /* or NULL */
     const void *data;
     size_t size;
 } gfxmc_input;

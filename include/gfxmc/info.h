@@ -45,7 +45,7 @@ typedef struct gfxmc_info_options {
     bool json;          /* one JSON document, in place of tables */
     bool arguments;     /* list each kernel's arguments */
     bool mangled;       /* show names in the table as they are in the file */
-    const char *kernel; /* only kernels whose name, demangled or not, matches this shell pattern; or NULL */
+    const char *kernel; /* only the kernels that match this shell pattern; or NULL */
     gfxmc_walk_options walk;
 } gfxmc_info_options;
 
