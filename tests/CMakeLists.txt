@@ -38,3 +38,8 @@ foreach(source ${python_tests})
   set_property(TEST ${name} PROPERTY ENVIRONMENT
     GFXMC=$<TARGET_FILE:gfxmc> ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99)
 endforeach()
+
+# The tests build the examples as a user would. This tells the linter how.
+file(GLOB c_examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
+add_library(examples OBJECT ${c_examples})
+target_link_libraries(examples PRIVATE gfxmc::gfxmc)
