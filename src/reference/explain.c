@@ -168,7 +168,7 @@ static bool overlay_applies(const View *view, const FieldRun *runs, const FieldR
 static void state_fields(Explanation *explanation, const View *view, bool stated[MOST_BITS]) {
     const FieldRun *runs = runs_of(view), *owners[MOST_BITS] = {0}, *head = runs;
     for (const FieldRun *run = runs; run->count; run++) {
-        head = *run->name ? run : head;
+        head = run->name ? run : head;
         for (unsigned at = run->at; at < run->at + run->count; at++)
             if (run->is_overlay ? overlay_applies(view, runs, run) : !owners[at])
                 owners[at] = head;
@@ -176,8 +176,8 @@ static void state_fields(Explanation *explanation, const View *view, bool stated
     for (unsigned at = 0; at < MOST_BITS; at++) {
         if (!owners[at] || stated[at])
             continue;
-        Field field = {.name = owners[at]->name};
-        for (const FieldRun *run = owners[at]; run->count && (run == owners[at] || !*run->name); run++)
+        Field field = {.name = isa_field_names + owners[at]->name};
+        for (const FieldRun *run = owners[at]; run->count && (run == owners[at] || !run->name); run++)
             for (unsigned bit = run->at; bit < run->at + run->count; bit++)
                 if (owners[bit] == owners[at])
                     stated[field.bits[field.count++] = (uint8_t)bit] = true;

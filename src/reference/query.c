@@ -1,5 +1,4 @@
 /* Which instructions, processors and features a question is about, and the entries for the last two. */
-#include <ctype.h>
 #include <fnmatch.h>
 
 #include "core/names.h"
@@ -213,7 +212,7 @@ static const char *plain_name(Job *job, const char *name) {
     const Mnemonic *mnemonic = mnemonic_named(name);
     char *copy = job_string(job, name, strlen(name));
     for (char *at = copy; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at | ' ' : *at);
     return mnemonic ? isa_text + mnemonic->name : copy;
 }
 

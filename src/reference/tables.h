@@ -6,7 +6,7 @@
 
 /* Neighbouring bits of a field. A run with no name holds higher bits of the one before; one with no bits is the end. */
 typedef struct FieldRun {
-    char name[21];
+    uint16_t name; /* into isa_field_names, or 0 */
     uint8_t at, count;
     bool is_overlay; /* another name for bits of other fields */
 } FieldRun;
@@ -23,6 +23,7 @@ typedef struct PropertyInfo {
 
 extern const FormatFields isa_formats[];
 extern const FieldRun isa_field_runs[];
+extern const char isa_field_names[];
 extern const PropertyInfo isa_properties[PROPERTY_COUNT];
 
 #endif
