@@ -1,6 +1,6 @@
 #include "asm/target.h"
 
-#include "asm/amdgpu.h"
+#include "asm/directives.h"
 
 static System system_named(Span word) {
     return span_is(word, "amdhsa")   ? SYSTEM_AMDHSA
