@@ -5,6 +5,7 @@
 #include "asm/directives.h"
 #include "asm/input.h"
 #include "asm/lex.h"
+#include "support/utf8.h"
 
 enum { MESSAGE_ROOM = 2 * GFXMC_MAX_MESSAGE, CALLS_SHOWN = 20, COLUMN_MASK = (1 << COLUMN_BITS) - 1 };
 
@@ -194,18 +195,6 @@ void give_up(Assembler *as, const char *format, ...) {
     job_abandon(as->job, GFXMC_FAILED);
 }
 
-/* The code point at `at`, or the byte itself where the text is not UTF-8. */
-static unsigned code_point(const char *at) {
-    unsigned first = (uint8_t)*at, more = first >= 0xf0 ? 3 : first >= 0xe0 ? 2 : first >= 0xc2;
-    unsigned point = first & (0x3fU >> more);
-    for (unsigned i = 1; i <= more; i++) {
-        if (((uint8_t)at[i] & 0xc0) != 0x80)
-            return first;
-        point = point << 6 | ((uint8_t)at[i] & 0x3fU);
-    }
-    return more ? point : first;
-}
-
 static const char *describe_character(unsigned point) {
     if (point == 0xa0 || point == 0x202f)
         return "a no-break space; write a plain space";
@@ -227,7 +216,8 @@ static bool report_hidden_cause(Assembler *as, const char *failure) {
     for (; !at_statement_end(at); at = skip_quoted(at)) {
         uint8_t c = (uint8_t)*at;
         if (c >= 0x7f || (c < ' ' && c != '\t')) {
-            report_at(as, GFXMC_ERROR, at, "U+%04X is %s", code_point(at), describe_character(code_point(at)));
+            unsigned point = read_character(at, SIZE_MAX).code;
+            report_at(as, GFXMC_ERROR, at, "U+%04X is %s", point, describe_character(point));
             return true;
         }
         if (c == '/' && at[1] == '*' && !strstr(at + 2, "*/")) {

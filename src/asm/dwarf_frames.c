@@ -1,9 +1,9 @@
 /* The .cfi_ directives, and the .eh_frame and .debug_frame sections. */
-#include <stdlib.h>
 
 #include "asm/directives.h"
 #include "asm/dwarf.h"
 #include "asm/lex.h"
+#include "support/order.h"
 
 enum {
     CFA_ADVANCE_1 = 2,
@@ -262,25 +262,15 @@ const Directive call_frame_directives[] = {
 
 /* ---- The sections ---- */
 
-static int compare(uint64_t a, uint64_t b) {
-    return (a > b) - (a < b);
-}
-
 /* Procedures that are equal in this share one common entry. In .debug_frame, LLVM gives them all the same. */
 static int compare_common_parts(const Procedure *a, const Procedure *b) {
     const Symbol *x = a->personality.symbol, *y = b->personality.symbol;
-    int order = strcmp(x ? x->name->text : "", y ? y->name->text : "");
-    order = order ? order : compare(a->personality.encoding, b->personality.encoding);
-    order = order ? order : compare(a->handlers.encoding, b->handlers.encoding);
-    order = order ? order : compare(a->is_signal_frame, b->is_signal_frame);
-    order = order ? order : compare(a->is_simple, b->is_simple);
-    return order ? order : compare(a->return_register, b->return_register);
+    return strcmp(x ? x->name->text : "", y ? y->name->text : "") ?: COMPARE(a->personality.encoding, b->personality.encoding) ?: COMPARE(a->handlers.encoding, b->handlers.encoding) ?: COMPARE(a->is_signal_frame, b->is_signal_frame) ?: COMPARE(a->is_simple, b->is_simple) ?: COMPARE(a->return_register, b->return_register);
 }
 
 static int compare_procedures(const void *left, const void *right) {
     const Procedure *a = left, *b = right;
-    int order = compare_common_parts(a, b);
-    return order ? order : compare(a->begin->order, b->begin->order);
+    return compare_common_parts(a, b) ?: COMPARE(a->begin->order, b->begin->order);
 }
 
 static void emit_pointer(Assembler *as, Pointer pointer) {
@@ -391,7 +381,7 @@ void emit_call_frames(Assembler *as) {
         report(as, GFXMC_ERROR, open_procedure(as)->place, "this has no .cfi_endproc");
         return;
     }
-    qsort(frames->procedures.items, frames->procedures.count, sizeof(Procedure), compare_procedures);
+    SORT(frames->procedures, compare_procedures);
     if (!frames->no_eh_frame)
         emit_section(as, frames, true);
     if (frames->debug_frame)

@@ -1,8 +1,8 @@
 /* Sizing and filling the gaps. */
-#include <stdlib.h>
 
 #include "asm/finish.h"
 #include "support/each.h"
+#include "support/order.h"
 
 static const uint32_t NOP = 0xbf800000; /* s_nop 0, on every generation */
 
@@ -105,7 +105,7 @@ static Pass run_pass(Assembler *as, bool reports) {
 
 static int compare_parts(const void *left, const void *right) {
     const Section *a = *(Section *const *)left, *b = *(Section *const *)right;
-    return (a->subsection > b->subsection) - (a->subsection < b->subsection);
+    return COMPARE(a->subsection, b->subsection);
 }
 
 static void order_parts(Assembler *as, Section *section) {
@@ -114,7 +114,7 @@ static void order_parts(Assembler *as, Section *section) {
         *ARRAY_ADD(as->job, &parts) = part;
     if (!parts.count)
         return;
-    qsort(parts.items, parts.count, sizeof(Section *), compare_parts);
+    SORT(parts, compare_parts);
     for (size_t i = 0; i < parts.count; i++)
         section = section->next_part = parts.items[i];
     section->next_part = NULL;

@@ -1,8 +1,8 @@
 /* Turning patches into bytes or relocations. */
-#include <stdlib.h>
 
 #include "asm/finish.h"
 #include "container/amdgpu_elf.h"
+#include "support/order.h"
 
 static TableEntry *renaming(Assembler *as, const Symbol *symbol) {
     return table_enter(as->job, &as->renamings, symbol->name->text, symbol->name->size);
@@ -149,7 +149,7 @@ static void apply_request(Assembler *as, const RelocationRequest *request) {
 
 static int by_rank(const void *left, const void *right) {
     const Relocation *a = left, *b = right;
-    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank) : (a->age > b->age) - (a->age < b->age);
+    return COMPARE(a->rank, b->rank) ?: COMPARE(a->age, b->age);
 }
 
 void apply_patches(Assembler *as) {
@@ -168,8 +168,8 @@ void apply_patches(Assembler *as) {
         Section *section = as->sections.items[i];
         for (size_t j = 0; j < section->relocations.count; j++)
             section->relocations.items[j].age = (uint32_t)j;
-        if (section->relocations.count && !section->next_part)
-            qsort(section->relocations.items, section->relocations.count, sizeof(Relocation), by_rank);
+        if (!section->next_part)
+            SORT(section->relocations, by_rank);
     }
 }
 

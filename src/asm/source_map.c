@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "asm/assembler.h"
+#include "support/order.h"
 
 typedef struct MappedStatement {
     const Section *section;
@@ -21,14 +22,14 @@ void map_statement(Assembler *as, const Section *section, Position start) {
 static int compare_with_byte(const MappedStatement *statement, uint32_t section, uint64_t offset) {
     uint64_t start = final_offset(statement->section, statement->position);
     uint32_t index = statement->section->whole->index;
-    return index != section ? (index < section ? -1 : 1) : (start > offset) - (start < offset);
+    return COMPARE(index, section) ?: COMPARE(start, offset);
 }
 
 /* An alignment that takes no room comes before the statement that shares its offset. */
 static int compare_statements(const void *left, const void *right) {
     const MappedStatement *a = left, *b = right;
     int order = compare_with_byte(a, b->section->whole->index, final_offset(b->section, b->position));
-    return order ? order : (a->position.gaps > b->position.gaps) - (a->position.gaps < b->position.gaps);
+    return order ? order : COMPARE(a->position.gaps, b->position.gaps);
 }
 
 void report_at_byte(Assembler *as, uint32_t section, uint64_t offset, gfxmc_severity severity, const char *message) {

@@ -2,9 +2,9 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "support/limits.h"
+#include "support/order.h"
 
 bool gfxmc_rule_at(size_t index, gfxmc_rule *out) {
     static const struct {
@@ -79,7 +79,7 @@ RegisterName name_registers(unsigned first, unsigned count) {
 /* The texts tell apart faults at one step, and keep them in the order in which they were found. */
 static int compare_faults(const void *left, const void *right) {
     const Fault *a = left, *b = right;
-    return a->step != b->step ? (a->step < b->step ? -1 : 1) : (a->message > b->message) - (a->message < b->message);
+    return COMPARE(a->step, b->step) ?: COMPARE(a->message, b->message);
 }
 
 /* In code that keeps the compilers' habits, a lapse is a slip. Code with many was written to the manual instead. */
@@ -120,7 +120,6 @@ void check_extent(Checker *checker, const Extent *extent, const struct msgpack_o
     check_flow(checker);
     if (extent->kernel)
         check_allocation(checker, metadata);
-    if (checker->faults.count)
-        qsort(checker->faults.items, checker->faults.count, sizeof(Fault), compare_faults);
+    SORT(checker->faults, compare_faults);
     sum_up_habits(checker);
 }

@@ -1,9 +1,9 @@
 /* Cutting a code object into routines. */
-#include <stdlib.h>
 
 #include "check/routine.h"
 #include "support/demangle.h"
 #include "support/limits.h"
+#include "support/order.h"
 
 static bool is_code(const ElfSection *section) {
     return section && section->data && section->flags & SHF_EXECINSTR;
@@ -45,8 +45,7 @@ static Extents list_starts(Job *job, const CodeObject *object) {
                                                 .size = symbol->size,
                                                 .is_named = true};
     }
-    if (starts.count)
-        qsort(starts.items, starts.count, sizeof(Extent), compare_extents);
+    SORT(starts, compare_extents);
     return starts;
 }
 

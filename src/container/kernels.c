@@ -4,6 +4,7 @@
 
 #include "container/descriptor.h"
 #include "support/each.h"
+#include "support/order.h"
 
 /* A descriptor and an amd_kernel_code_t agree in this, and in the place of the entry offset. */
 enum { PROPERTIES_AT = 56, WAVE32_BIT = 10 };
@@ -16,9 +17,7 @@ typedef struct Place {
 
 static int compare_places(const void *left, const void *right) {
     const Place *a = left, *b = right;
-    if (a->section != b->section)
-        return a->section < b->section ? -1 : 1;
-    return (a->address > b->address) - (a->address < b->address);
+    return COMPARE(a->section, b->section) ?: COMPARE(a->address, b->address);
 }
 
 static Place descriptor_place(const Kernel *kernel) {
@@ -66,7 +65,7 @@ static void add_if_kernel(Job *job, CodeObject *object, const ElfSymbol *symbol)
 static void follow_relocations(Job *job, CodeObject *object) {
     const ElfFile *file = &object->elf;
     Kernels *kernels = &object->kernels;
-    qsort(kernels->items, kernels->count, sizeof(Kernel), compare_descriptors);
+    SORT(*kernels, compare_descriptors);
     bool *holds_descriptors = NEW(job, bool, file->section_count);
     for (size_t i = 0; i < kernels->count; i++)
         holds_descriptors[kernels->items[i].descriptor_symbol->section] = true;
@@ -95,7 +94,7 @@ static bool holds_address(const ElfSection *section, uint64_t address) {
 
 static int compare_sections(const void *left, const void *right) {
     const ElfSection *a = *(const ElfSection *const *)left, *b = *(const ElfSection *const *)right;
-    return a->address != b->address ? (a->address > b->address) - (a->address < b->address) : (a < b) - (a > b);
+    return COMPARE(a->address, b->address) ?: COMPARE(b, a);
 }
 
 /* In a linked file only the address tells a kernel's section. */
@@ -124,7 +123,7 @@ static void measure_code(Job *job, CodeObject *object) {
         if (symbol->type == STT_FUNC || symbol->type == SYMBOL_TYPE_HSA_KERNEL)
             *ARRAY_ADD(job, &starts) = (Place){symbol->section, symbol->value, symbol->size};
     }
-    qsort(starts.items, starts.count, sizeof(Place), compare_places);
+    SORT(starts, compare_places);
     const Place *next = starts.items, *end = starts.items + starts.count;
     uint64_t declared = 0;
     for (Kernel *kernel = kernels->items; kernel < kernels->items + kernels->count; kernel++) {
@@ -163,7 +162,7 @@ CodeObject read_code_object(Job *job, const gfxmc_input *input, const gfxmc_targ
     EACH (kernel, *kernels)
         if (!holds_address(&object.elf.sections[kernel->section], kernel->address))
             kernel->section = 0;
-    qsort(kernels->items, kernels->count, sizeof(Kernel), compare_code);
+    SORT(*kernels, compare_code);
     measure_code(job, &object);
     size_t alike = 1;
     while (alike < kernels->count && kernels->items[alike].wave_size == kernels->items[0].wave_size)
