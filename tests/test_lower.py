@@ -95,6 +95,11 @@ class Lowering(Case):
             self.write("in.ll", function("f", [line, "ret void"]))
             self.assertIn("in.ll:" + message, self.refused("lower", "-mcpu=gfx900", "in.ll", "-o", "out.s"))
 
+    def test_names_that_would_not_assemble(self):
+        for name in ("f", '"f"', ".", ".text", ".Lfunc_end0", ".amdgcn.next_free_vgpr"):
+            source = function("f", ["ret void"]) + function(name, ["ret void"])
+            self.assertRegex(self.refused("lower", "-mcpu=gfx900", stdin=source), ":4:23: error: .*(twice|for itself)")
+
     def test_every_truncation_is_refused(self):
         source = function("f", [setreg(1, "%a"), FENCE, "ret void"]).rstrip()
         for size in range(1, len(source), 3):

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "core/message.h"
-#include "support/table.h"
 
 #define WORD(span) quoted_size((span).size), (span).at
 #define ONLY "only calls of llvm.amdgcn.s.setreg, llvm.amdgcn.s.getreg and inline asm can be lowered"
@@ -123,7 +122,7 @@ IrReader open_ir(Job *job, const gfxmc_input *input) {
         job_fail(job, input->name, "this is bitcode; llvm-dis turns it into the text that can be lowered");
     if (strlen(text) != input->size)
         job_fail(job, input->name, "this is not text in UTF-8: it has zero bytes, as UTF-16 and binaries do");
-    IrReader reader = {job, input->name, start, text + input->size, start, {start, 0}};
+    IrReader reader = {job, input->name, start, text + input->size, start, .word = {start, 0}};
     next_token(&reader);
     return reader;
 }
@@ -300,6 +299,25 @@ static void skip_label(IrReader *reader) {
     }
 }
 
+static bool is_assemblers_own(Span name) {
+    static const char stems[][12] = {".L", ".amdgcn.", ".kernel.", ".option.", "UC_VERSION_"};
+    bool is_own = is_among(name, ". .text ");
+    for (size_t i = 0; i < sizeof stems / sizeof *stems; i++)
+        is_own |= strncmp(name.at, stems[i], strlen(stems[i])) == 0;
+    return is_own;
+}
+
+static Span read_function_name(IrReader *reader) {
+    Span word = next_token(reader), name = unescape(reader, (Span){word.at + 1, word.size - 1}, false);
+    if (!name.size || strcspn(name.at, "\"\\\r\n") < name.size)
+        refuse_ir(reader, word.at, "a function needs a name, without quotes, backslashes or line breaks in it");
+    if (is_assemblers_own(name))
+        refuse_ir(reader, word.at, "the assembler keeps the name %.*s for itself", WORD(word));
+    if (table_enter(reader->job, &reader->functions, name.at, name.size)->number++)
+        refuse_ir(reader, word.at, "%.*s is defined twice", WORD(word));
+    return name;
+}
+
 static void read_definition(IrReader *reader, IrFunction *function) {
     Body body = {reader, .function = function};
     for (Span word; *(word = reader->word).at != '@'; skip_item(reader)) {
@@ -310,10 +328,7 @@ static void read_definition(IrReader *reader, IrFunction *function) {
         if (!function->is_entry && (strncmp(word.at, "amdgpu_", 7) == 0 || is_among(word, "cc ")))
             refuse_ir(reader, word.at, "cannot lower the calling convention %.*s", WORD(word));
     }
-    Span name = next_token(reader);
-    function->name = unescape(reader, (Span){name.at + 1, name.size - 1}, false);
-    if (!function->name.size || strcspn(function->name.at, "\"\\\r\n") < function->name.size)
-        refuse_ir(reader, name.at, "a function needs a name, without quotes, backslashes or line breaks in it");
+    function->name = read_function_name(reader);
     read_ir_arguments(&body);
     while (!take_token(reader, "{ "))
         skip_item(reader);

@@ -3,13 +3,14 @@
 #define GFXMC_LOWER_IR_H
 
 #include "core/cursor.h"
-#include "support/array.h"
+#include "support/table.h"
 
 typedef struct IrReader {
     Job *job;
     const char *name;
     const char *start, *end, *at; /* the text is padded with zeros */
     Span word;                    /* the next token; empty at the end */
+    Table functions;              /* the names so far */
 } IrReader;
 
 /* An argument, or the result of a getreg. */
