@@ -4,10 +4,11 @@ import hashlib
 import struct
 import zlib
 
-from harness import HSA, Case
+from harness import GFXMC, HSA, Case
 
 MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 ZLIB, ZSTD = 0, 1
+IS_SANITIZED = b"__asan_init" in GFXMC.read_bytes()
 
 
 def kernel(name: str, body: str = "s_endpgm", settings: str = "", vgprs: int = 8) -> str:
