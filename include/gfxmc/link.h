@@ -31,7 +31,7 @@ typedef struct gfxmc_link_options {
     size_t build_id_size;
 } gfxmc_link_options;
 
-/* Links the inputs, in order. `out` is set only on success. */
+/* Links the inputs, in order. `out` stays empty on failure. */
 GFXMC_API gfxmc_status gfxmc_link(const gfxmc_input *inputs, size_t count, const gfxmc_link_options *options,
                                   const gfxmc_reporter *reporter, gfxmc_bytes *out);
 

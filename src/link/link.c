@@ -111,6 +111,7 @@ static void link_objects(Job *job, void *argument) {
 
 gfxmc_status gfxmc_link(const gfxmc_input *inputs, size_t count, const gfxmc_link_options *options,
                         const gfxmc_reporter *reporter, gfxmc_bytes *out) {
+    *out = (gfxmc_bytes){0};
     Request request = {.inputs = inputs, .count = count, .out = out};
     request.options = options ? *options : request.options;
     return job_run(reporter, link_objects, &request);
