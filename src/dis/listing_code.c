@@ -1,12 +1,12 @@
 /* The code of a listing. It is cut at each label into blocks, and runs of blocks are listed side by side. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "container/descriptor.h"
 #include "core/emit.h"
 #include "core/view.h"
 #include "dis/listing.h"
 #include "dis/recent.h"
+#include "support/order.h"
 
 enum { TASK_BYTES = 128 << 10, TEXT_WIDTH = 60, LINE_ROOM = GFXMC_MAX_TEXT + 256, MIN_ZERO_RUN = 8, DATA_PER_ROW = 8 };
 
@@ -370,7 +370,7 @@ static void plan_section(Job *job, Plan *plan, uint32_t index, Buffer *scratch) 
 
 static int compare_offsets(const void *left, const void *right) {
     uint64_t a = ((const ElfRelocation *)left)->offset, b = ((const ElfRelocation *)right)->offset;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static void plan_relocations(Job *job, Plan *plan) {
@@ -379,7 +379,7 @@ static void plan_relocations(Job *job, Plan *plan) {
         if (!holds_relocations(section) || section->flags & SHF_ALLOC)
             continue;
         ElfRelocations relocations = read_relocations(job, file, section);
-        qsort(relocations.items, relocations.count, sizeof(ElfRelocation), compare_offsets);
+        SORT(relocations, compare_offsets);
         job_free(job, plan->relocations[section->info].items);
         plan->relocations[section->info] = relocations;
     }

@@ -1,24 +1,19 @@
 /* The names by which a listing divides its code and explains its branches. */
-#include <stdlib.h>
 
 #include "core/emit.h"
 #include "dis/listing.h"
+#include "support/order.h"
 
 typedef ARRAY(Label) LabelList;
 
 static int compare_labels(const void *left, const void *right) {
     const Label *a = left, *b = right;
-    if (a->section != b->section)
-        return a->section < b->section ? -1 : 1;
-    if (a->address != b->address)
-        return a->address < b->address ? -1 : 1;
-    int order = strcmp(a->name, b->name);
-    return order ? order : a->type - b->type;
+    return COMPARE(a->section, b->section) ?: COMPARE(a->address, b->address) ?: strcmp(a->name, b->name) ?: a->type - b->type;
 }
 
 static Labels sort_labels(Job *job, LabelList *list) {
     (void)ARRAY_ROOM(job, list, 0);
-    qsort(list->items, list->count, sizeof(Label), compare_labels);
+    SORT(*list, compare_labels);
     return (Labels){list->items, list->items + list->count};
 }
 

@@ -1,8 +1,8 @@
 /* The bytes that stand for an address: what relocations say, and what a linker has already filled in. */
-#include <stdlib.h>
 
 #include "container/descriptor.h"
 #include "dis/source.h"
+#include "support/order.h"
 
 void add_reference(Source *source, SourceSection *section, Reference reference) {
     *ARRAY_ADD(source->job, &section->references) = reference;
@@ -10,14 +10,12 @@ void add_reference(Source *source, SourceSection *section, Reference reference) 
 
 static int compare_references(const void *left, const void *right) {
     const Reference *a = left, *b = right;
-    if (a->offset != b->offset)
-        return a->offset < b->offset ? -1 : 1;
-    return a->type != b->type ? b->type - a->type : (a->anchor > b->anchor) - (a->anchor < b->anchor);
+    return COMPARE(a->offset, b->offset) ?: COMPARE(b->type, a->type) ?: COMPARE(a->anchor, b->anchor);
 }
 
 void sort_references(SourceSection *section) {
     if (section->sorted_references < section->references.count)
-        qsort(section->references.items, section->references.count, sizeof(Reference), compare_references);
+        SORT(section->references, compare_references);
     section->sorted_references = section->references.count;
 }
 
@@ -194,8 +192,7 @@ void read_references(Source *source) {
             continue;
         read_relocation_section(source, table, got);
     }
-    if (source->got.count)
-        qsort(source->got.items, source->got.count, sizeof(Reference), compare_references);
+    SORT(source->got, compare_references);
     if (source->is_linked) {
         EACH (kernel, source->object.kernels)
             refer_to_entry(source, kernel);

@@ -1,9 +1,9 @@
 /* Which sections the source holds, and the chunks that they are cut into. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "container/descriptor.h"
 #include "dis/source.h"
+#include "support/order.h"
 
 enum { KERNEL_ALIGNMENT = 256, OLD_HEADER_SIZE = 256 };
 
@@ -111,8 +111,7 @@ static const char *section_directive(const Source *source, const ElfSection *sec
 
 static int compare_addresses(const void *left, const void *right) {
     const ElfSection *a = (*(SourceSection *const *)left)->elf, *b = (*(SourceSection *const *)right)->elf;
-    return a->address != b->address ? (a->address > b->address) - (a->address < b->address)
-                                    : (a->size > b->size) - (a->size < b->size);
+    return COMPARE(a->address, b->address) ?: COMPARE(a->size, b->size);
 }
 
 void read_source_sections(Source *source) {
@@ -134,8 +133,7 @@ void read_source_sections(Source *source) {
         if (source->is_linked && elf->flags & SHF_ALLOC)
             *ARRAY_ADD(source->job, &source->loaded) = section;
     }
-    if (source->loaded.count)
-        qsort(source->loaded.items, source->loaded.count, sizeof(SourceSection *), compare_addresses);
+    SORT(source->loaded, compare_addresses);
 }
 
 Point point_at_address(const Source *source, uint64_t address) {
@@ -163,11 +161,7 @@ enum { AFTER_SOMETHING, AT_SYMBOL, AT_KERNEL, AT_BLOCK };
 
 static int compare_cuts(const void *left, const void *right) {
     const Cut *a = left, *b = right;
-    if (a->offset != b->offset)
-        return a->offset < b->offset ? -1 : 1;
-    if (a->strength != b->strength)
-        return a->strength < b->strength ? -1 : 1;
-    return (a->symbol < b->symbol) - (a->symbol > b->symbol);
+    return COMPARE(a->offset, b->offset) ?: COMPARE(a->strength, b->strength) ?: COMPARE(b->symbol, a->symbol);
 }
 
 static void add_cut(const Source *source, Cuts *all, const SourceSection *section, Cut cut) {
@@ -226,7 +220,7 @@ static void cut_at_notes(const Source *source, Cuts *all, const SourceSection *s
 
 static void add_chunks(Source *source, SourceSection *section, Cuts *cuts) {
     *ARRAY_ADD(source->job, cuts) = (Cut){0, AFTER_SOMETHING, .kind = plain_kind(section)};
-    qsort(cuts->items, cuts->count, sizeof(Cut), compare_cuts);
+    SORT(*cuts, compare_cuts);
     section->first_chunk = source->chunks.count;
     Chunk *chunk = NULL;
     EACH (cut, *cuts) {

@@ -1,9 +1,9 @@
 /* The symbols, how the source spells them, and the marks that place them. */
-#include <stdlib.h>
 
 #include "core/emit.h"
 #include "core/scan.h"
 #include "dis/source.h"
+#include "support/order.h"
 
 /* ---- Spelling ---- */
 
@@ -172,14 +172,12 @@ void add_mark(Source *source, Point point, MarkKind kind, const SourceSymbol *sy
 
 static int compare_marks(const void *left, const void *right) {
     const Mark *a = left, *b = right;
-    if (a->offset != b->offset)
-        return a->offset < b->offset ? -1 : 1;
-    return a->kind != b->kind ? (int)a->kind - (int)b->kind : (a->symbol > b->symbol) - (a->symbol < b->symbol);
+    return COMPARE(a->offset, b->offset) ?: COMPARE(a->kind, b->kind) ?: COMPARE(a->symbol, b->symbol);
 }
 
 void sort_marks(SourceSection *section) {
     if (section->sorted_marks < section->marks.count)
-        qsort(section->marks.items, section->marks.count, sizeof(Mark), compare_marks);
+        SORT(section->marks, compare_marks);
     section->sorted_marks = section->marks.count;
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "link/linker.h"
+#include "support/order.h"
 
 enum { BLOOM_BITS_PER_SYMBOL = 12, BLOOM_SHIFT = 26, MAX_DYNAMIC_ENTRIES = 20 };
 
@@ -166,9 +167,7 @@ static void write_dynamic_symbols(const Linker *linker) {
 /* Relative relocations name no symbol, and so come first. */
 static int compare_relocations(const void *left, const void *right) {
     const Elf64_Rela *a = left, *b = right;
-    if (a->r_info != b->r_info)
-        return a->r_info < b->r_info ? -1 : 1;
-    return (a->r_offset > b->r_offset) - (a->r_offset < b->r_offset);
+    return COMPARE(a->r_info, b->r_info) ?: COMPARE(a->r_offset, b->r_offset);
 }
 
 static void write_relocations(const Linker *linker) {

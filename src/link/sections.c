@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "link/linker.h"
+#include "support/order.h"
 
 enum { LOWEST_PRIORITY = 65536 };
 
@@ -71,7 +72,7 @@ static void place_inputs(Linker *linker, OutputSection *output) {
     if (strcmp(header->name, ".init_array") == 0 || strcmp(header->name, ".fini_array") == 0) {
         for (size_t i = 0; i < output->inputs.count; i++)
             output->inputs.items[i]->offset = i;
-        qsort(output->inputs.items, output->inputs.count, sizeof(void *), compare_priorities);
+        SORT(output->inputs, compare_priorities);
     }
     pool_pieces(linker, output);
     EACH (input, output->inputs) {
@@ -155,7 +156,7 @@ static Rank rank_of(const OutputSection *section) {
 
 static int compare_ranks(const void *left, const void *right) {
     uint64_t a = (*(OutputSection *const *)left)->rank, b = (*(OutputSection *const *)right)->rank;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 /* By rank; within one, the loaded sections that take no room in the file come last; otherwise as they arrived. */
@@ -165,7 +166,7 @@ void order_sections(Linker *linker) {
         bool is_late = output->header.type == SHT_NOBITS && output->header.flags & SHF_ALLOC;
         output->rank = (uint64_t)(2 * rank_of(output) + is_late) << 32 | i;
     }
-    qsort(linker->outputs.items, linker->outputs.count, sizeof(void *), compare_ranks);
+    SORT(linker->outputs, compare_ranks);
     for (size_t i = 0; i < linker->outputs.count; i++)
         linker->outputs.items[i]->index = (uint32_t)i + 1;
 }
