@@ -4,6 +4,8 @@
 #include "asm/amdgpu_directives.h"
 #include "asm/lex.h"
 #include "container/metadata_parse.h"
+#include "support/order.h"
+#include "support/utf8.h"
 
 /* ---- Gathering the YAML ---- */
 
@@ -70,8 +72,8 @@ static const char *locate(const char *text, const char *end, const MetadataProbl
     for (size_t line = 0; line < problem->line && end_of_line(text) < end; line++)
         text = after_line_break(end_of_line(text));
     const char *line_end = end_of_line(text);
-    for (size_t column = 0; text < line_end && (column < problem->column || (*text & 0xc0) == 0x80); text++)
-        column += (*text & 0xc0) != 0x80;
+    for (size_t column = 0; text < line_end && (column < problem->column || continues_character(*text)); text++)
+        column += !continues_character(*text);
     return text;
 }
 
@@ -123,7 +125,7 @@ void read_pal_registers(Assembler *as, int unused) {
 
 static int compare_registers(const void *left, const void *right) {
     const PalRegister *a = left, *b = right;
-    return (a->number > b->number) - (a->number < b->number);
+    return COMPARE(a->number, b->number);
 }
 
 /* The values given for one register are ORed together. */

@@ -39,7 +39,7 @@ Value symbol_value(Assembler *as, Symbol *symbol, unsigned specifier) {
     return known ? constant(symbol->value.number) : reference(as, symbol, specifier);
 }
 
-Value unary_value(Assembler *as, Operator op, Value operand) {
+static Value unary_value(Assembler *as, Operator op, Value operand) {
     if (!operand.expr)
         return constant(compute_unary(op, operand.number));
     Expr *expr = new_expr(as, op, operand.expr->depth);
@@ -61,7 +61,7 @@ Value binary_value(Assembler *as, Operator op, Value left, Value right) {
     return constant(compute_binary(op, left.number, right.number));
 }
 
-Value call_value(Assembler *as, const Function *function, const Value *arguments, size_t count) {
+static Value call_value(Assembler *as, const Function *function, const Value *arguments, size_t count) {
     unsigned depth = 0;
     for (size_t i = 0; i < count; i++)
         if (arguments[i].expr && arguments[i].expr->depth > depth)

@@ -63,9 +63,7 @@ static inline Value constant(int64_t number) {
 }
 
 Value symbol_value(Assembler *as, Symbol *symbol, unsigned specifier);
-Value unary_value(Assembler *as, Operator op, Value operand);
 Value binary_value(Assembler *as, Operator op, Value left, Value right);
-Value call_value(Assembler *as, const Function *function, const Value *arguments, size_t count);
 
 /* These read at the cursor and leave it past any blanks. */
 Value parse_expression(Assembler *as);

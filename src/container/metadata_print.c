@@ -2,6 +2,7 @@
 #include "container/metadata_tree.h"
 #include "core/emit.h"
 #include "core/scan.h"
+#include "support/utf8.h"
 
 /* YAML finds the colon after a key only within 1024 characters, and an escape takes up to ten. */
 enum { LONGEST_KEY = 100, LONGEST_ROW = 8 };
@@ -33,27 +34,12 @@ static bool needs_quotes(msgpack_object_str string) {
     return false;
 }
 
-/* The size of the UTF-8 character at `text`, or 0 if it is malformed. */
-static size_t read_character(const uint8_t *text, size_t size, uint32_t *code) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length = *text < 0x80 ? 1 : *text < 0xc0 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : *text < 0xf8 ? 4 : 0;
-    if (!length || length > size)
-        return 0;
-    *code = length == 1 ? *text : *text & 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (text[i] & 0x3fU);
-    }
-    return *code < smallest[length] || *code > 0x10ffff || *code >> 11 == 0xd800 >> 11 ? 0 : length;
-}
-
 static void put_quoted(const Printer *printer, const char *text, size_t size) {
     char *out = EMIT(ARRAY_ROOM(printer->job, printer->out, 4 * size + EMIT_SLACK), "\"");
-    for (size_t i = 0, length; i < size; i += length ? length : 1) {
-        uint32_t code;
-        if (!(length = read_character((const uint8_t *)text + i, size - i, &code)))
-            code = (uint8_t)text[i];
+    for (size_t i = 0; i < size;) {
+        Character character = read_character(text + i, size - i);
+        uint32_t code = character.code;
+        i += character.size;
         if (code == '"' || code == '\\')
             *out++ = '\\';
         if (code >= ' ' && code < 127)
@@ -173,17 +159,13 @@ void print_metadata(Job *job, Buffer *out, const msgpack_object *root, const cha
 /* ---- What YAML can say ---- */
 
 static bool is_utf8(msgpack_object_str string) {
-    uint32_t code;
     size_t ascii = 0;
-    for (uint64_t eight;
-         ascii + 8 <= string.size && !(memcpy(&eight, string.ptr + ascii, 8), eight & 0x8080808080808080);)
+    while (ascii + 8 <= string.size && !(load_little(string.ptr + ascii, 8) & 0x8080808080808080))
         ascii += 8;
-    for (size_t i = ascii, length; i < string.size; i += length) {
-        const uint8_t *at = (const uint8_t *)string.ptr + i;
-        if (!(length = *at < 0x80 ? 1 : read_character(at, string.size - i, &code)))
-            return false;
-    }
-    return true;
+    Character character = {0};
+    for (size_t i = ascii; i < string.size && !character.is_malformed; i += character.size)
+        character = read_character(string.ptr + i, string.size - i);
+    return !character.is_malformed;
 }
 
 static bool real_survives(const msgpack_object *node) {

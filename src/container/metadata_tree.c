@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "core/scan.h"
+#include "support/order.h"
 
 /* ---- Looking things up ---- */
 
@@ -132,8 +133,6 @@ static int rank_of(const msgpack_object *key) {
         return 4;
     }
 }
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 int compare_keys(const msgpack_object *a, const msgpack_object *b) {
     if (rank_of(a) != rank_of(b))
