@@ -12,6 +12,8 @@ ENCODED = [
     ("gfx1200", "s_add_f16 s0, s1, 1.5", "01ff80a4003e0000"),
     ("gfx1200", "v_dot2_f32_f16_e64_dpp v1, v6, 1, v2 row_shl:1", "014013ccfa02091c060101ff"),
     ("gfx1250", "v_fract_f64 v[0:1], lit(1.0)", "fe7c007e000000000000f03f"),
+    ("gfx1250", "s_mov_b64 s[0:1], lit(later)", "ff0180be00000000"),
+    ("gfx1250", "s_mov_b64 s[0:1], lit64(later)", "fe0180be0000000000000000"),
 ]
 
 REFUSED = [
@@ -23,6 +25,8 @@ REFUSED = [
     ("gfx600", "v_div_scale_f32 v0, vcc, v1, v2, v3 clamp", "clamp"),
     ("gfx1100", "v_dual_mul_f32 v0, v4, v2 :: v_dual_add_f32 v1, v8, v3", "bank"),
     ("gfx900", "v_mov_b32_dpp v0, v1 row_shl:1 row_mask:128", "0 to 15"),
+    ("gfx1250", "s_mov_b64 s[0:1], lit(exec)", "not a register"),
+    ("gfx1250", "s_mov_b32 s0, lit64(later)", "symbol"),
     ("gfx600", "v_cvt_u32_f32 v4, --v4", "minus"),
     ("gfx1030", "v_ceil_f32 v0, --1", "minus"),
     ("gfx1200", "v_dot4_f32_fp8_fp8_e64_dpp v0, v1, s0, v3 row_mirror", "VGPR"),

@@ -156,13 +156,13 @@ static bool takes_neg(const Operand *operand) {
 }
 
 static bool place_symbol(Draft *draft, const Operand *operand, const Token *token) {
-    bool is_long = is_64_bit(operand->constants);
+    bool is_long = is_64_bit(operand->constants) && token->spelling != SPELT_LIT;
     Span name = {token->at, (size_t)(skip_name(token->at) - token->at)};
     if (takes_neg(operand) && (SPAN_IS(name, "neg") || SPAN_IS(name, "abs")))
         return refuse_with(draft, token, "neg and abs need their operand in parentheses");
     if (!(operand->classes & CLASS_LITERAL))
         return refuse(draft, operand->classes ? PROBLEM_NO_LITERAL : PROBLEM_OPERAND, operand, token);
-    if (!(operand->flags & OPTION_SYMBOL) || token->spelling || operand->bits[MARK_NEG])
+    if (!(operand->flags & OPTION_SYMBOL) || (token->spelling == SPELT_LIT64 && !is_long) || operand->bits[MARK_NEG])
         return refuse_with(
             draft, token,
             "only a 32-bit operand with no room for neg and abs can wait for a symbol; define it before this line");
@@ -188,7 +188,7 @@ static bool place_constant(Draft *draft, const Layout *layout, const Operand *op
     if (UNLIKELY(token->kind == TOKEN_SYMBOLIC))
         return marks ? refuse_range(draft, PROBLEM_MARK, operand, token, GFXMC_SEXT, 0)
                      : place_symbol(draft, operand, token);
-    if (UNLIKELY(token->spelling == SPELT_LIT64 && operand->flags & OPTION_FLOAT) &&
+    if (UNLIKELY(token->spelling == SPELT_LIT64 && takes_neg(operand)) &&
         !has_feature(draft->target, FEATURE_64_BIT_LITERALS))
         return refuse_with(draft, token, "this processor has no 64-bit literals");
     Written written = {(uint64_t)token->value, token->kind == TOKEN_REAL, 0, token->spelling, token->is_bits};

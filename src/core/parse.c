@@ -227,8 +227,29 @@ ALWAYS_INLINE bool choose_among_forms(Parser *parser, const Operands *halves, un
     return explain_failure(parser, &draft, halves, count);
 }
 
+static bool has_marked_number(const Operands *half) {
+    for (unsigned i = 0; i < half->positional_count; i++)
+        if (half->positional[i].kind <= TOKEN_REAL && half->positional[i].marks)
+            return true;
+    return false;
+}
+
+static __attribute__((noinline)) bool choose_pair(Parser *parser, const Operands *halves, gfxmc_instruction *out) {
+    return choose_among_forms(parser, halves, 2, out);
+}
+
+/* The short dual form would work neg() into a constant. The long one has a bit for it, and is taken if it fits. */
+static __attribute__((noinline)) bool choose_long_pair(Parser *parser, const Operands *halves, gfxmc_instruction *out) {
+    Operands suffixed[2] = {halves[0], halves[1]};
+    suffixed[0].suffix = SUFFIX_E64;
+    return choose_pair(parser, suffixed, out);
+}
+
 bool choose_form(Parser *parser, const Operands *halves, unsigned count, gfxmc_instruction *out) {
-    return count == 1 ? choose_among_forms(parser, halves, 1, out) : choose_among_forms(parser, halves, 2, out);
+    if (count == 1)
+        return choose_among_forms(parser, halves, 1, out);
+    bool prefers_long = UNLIKELY(has_marked_number(&halves[0]) || has_marked_number(&halves[1]));
+    return (prefers_long && choose_long_pair(parser, halves, out)) || choose_pair(parser, halves, out);
 }
 
 static size_t size_of_name(const char *at) {

@@ -60,9 +60,10 @@ static Found read_any_register(Parser *parser, Token *token) {
 /* A register or a number, in lit() or not. */
 static bool read_marked_core(Parser *parser, Token *token, bool between_bars) {
     token->spelling = accept_call(parser, "lit") ? SPELT_LIT : accept_call(parser, "lit64") ? SPELT_LIT64 : 0;
-    if (token->spelling)
-        return read_number_token(parser, token, false) && expect(parser, ')');
     Found found = read_any_register(parser, token);
+    if (token->spelling)
+        return found == NOT_FOUND ? read_number_token(parser, token, false) && expect(parser, ')')
+                                  : fail_at(parser, token->at, "a literal is a number or a symbol, not a register");
     return found == NOT_FOUND ? read_number_token(parser, token, between_bars) : found == FOUND;
 }
 
