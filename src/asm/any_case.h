@@ -3,11 +3,12 @@
 #define GFXMC_ASM_ANY_CASE_H
 
 #include "asm/types.h"
+#include "core/scan.h"
 
-/* `word` is in lower case. Unlike strncasecmp, this does not heed the locale of the host program. */
+/* `word` is in lower case. */
 static inline bool is_in_any_case(Span text, const char *word) {
     size_t i = 0;
-    while (i < text.size && word[i] && (text.text[i] | (text.text[i] >= 'A' && text.text[i] <= 'Z') << 5) == word[i])
+    while (i < text.size && word[i] && lower_case(text.text[i]) == word[i])
         i++;
     return i == text.size && !word[i];
 }

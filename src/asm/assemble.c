@@ -16,6 +16,8 @@ enum {
     MEMORY_PER_SOURCE_BYTE = 16
 };
 
+enum { LARGE_SOURCE = 64 << 10, SOURCE_PER_CODE_BYTE = 7 };
+
 static const gfxmc_assemble_options default_options;
 
 static void begin(Assembler *as, File *source) {
@@ -35,6 +37,8 @@ static void begin(Assembler *as, File *source) {
     as->nameless = intern_name(as, SPAN(".L0 "));
     register_directives(as);
     switch_section(as, standard_section(as, ".text"));
+    if (source->input.size > LARGE_SOURCE && !as->prints) /* spares the copies of growing, and costs nothing unused */
+        (void)ARRAY_ROOM(as->job, &as->section->data, source->input.size / SOURCE_PER_CODE_BYTE);
     add_alignment(as, 4, (Gap){.pattern_size = 1, .nops = true});
     if (options->target)
         set_target(as, options->target);
@@ -53,6 +57,8 @@ static void begin(Assembler *as, File *source) {
 static void finish_sections(Assembler *as) {
     as->row_pending = false;
     as->statement = as->at = NULL;
+    job_free(as->job, as->recent_lines);
+    as->recent_lines = NULL;
     begin_region(as, NULL);
     amdgpu_end(as);
     emit_call_counts(as);

@@ -110,6 +110,7 @@ struct Assembler {
         size_t count, mask;
         Buffer copy;
     } names;
+    ARRAY(Action) actions;
     Table section_index, renamings;
     Name *nameless;
     ARRAY(Symbol *) symbols; /* in their turns; a symbol that has taken a later turn leaves NULL */

@@ -28,15 +28,15 @@ static void skip_branch(Assembler *as) {
         }
         if (at[0] != '.' || ((at[1] | 32) != 'i' && (at[1] | 32) != 'e'))
             continue;
-        const Name *name = find_directive(as, (Span){at, (size_t)(end_of_word(at) - at)});
-        if (!name || name->role != ROLE_CONDITIONAL)
+        Action action = find_directive(as, (Span){at, (size_t)(end_of_word(at) - at)});
+        if (action.role != ROLE_CONDITIONAL)
             continue;
         if ((at[1] | 32) == 'i') {
             depth++;
         } else if (!depth) {
             as->at = at;
             return;
-        } else if (name->directive->run == end_if) {
+        } else if (action.directive->run == end_if) {
             depth--;
         }
     }

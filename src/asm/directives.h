@@ -17,8 +17,8 @@ extern const Directive input_directives[], macro_directives[], conditional_direc
 
 void register_directives(Assembler *as);
 
-/* The name of the directive that is spelt so in any case, or NULL. */
-const Name *find_directive(Assembler *as, Span word);
+/* The action of the directive that is spelt so in any case. Its `directive` is NULL if there is none. */
+Action find_directive(Assembler *as, Span word);
 
 /* Reads every statement of the current frame. */
 void read_statements(Assembler *as);

@@ -1,9 +1,8 @@
 /* The budgets of work and memory, and memory that is charged to them. */
 #include "asm/assembler.h"
-#include "support/large.h"
 
 /* For a fuzzer each allocation is a block of its own, whose bounds the sanitizer knows. */
-enum { FIRST_ARENA_STEP = IS_FUZZED ? 0 : 16 << 10, LAST_ARENA_STEP = 8 << 20 };
+enum { FIRST_ARENA_STEP = IS_FUZZED ? 0 : 16 << 10, LAST_ARENA_STEP = 128 << 10 };
 
 void spend_work(Assembler *as, uint64_t units) {
     if (as->work_left < 0 || units > (uint64_t)as->work_left)
@@ -23,14 +22,14 @@ void spend_memory(Assembler *as, uint64_t bytes) {
     as->memory_left -= (int64_t)bytes;
 }
 
-/* The steps grow fast, to reach huge pages before a large source has paid for many small ones. */
+/* The steps stay small, so that they fill the holes that growing arrays leave in the heap. */
 static void grow_arena(Assembler *as, size_t size) {
     as->arena_step = !as->arena_step                    ? FIRST_ARENA_STEP
                      : as->arena_step < LAST_ARENA_STEP ? as->arena_step * 8
                                                         : as->arena_step;
     size = size > as->arena_step ? size : as->arena_step;
     spend_memory(as, size);
-    as->arena = job_large(as->job, size + SCAN_PADDING);
+    as->arena = job_resize(as->job, NULL, size + SCAN_PADDING);
     as->arena_left = size;
 }
 

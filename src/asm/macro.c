@@ -2,6 +2,7 @@
 #include "asm/arguments.h"
 #include "asm/directives.h"
 #include "asm/lex.h"
+#include "asm/names.h"
 #include "asm/recent_lines.h"
 #include "core/emit.h"
 
@@ -162,11 +163,11 @@ static void define_macro(Assembler *as, int unused) {
     while (!at_end(as))
         parse_parameter(as, macro);
     Span body = parse_body(as, true);
-    if (name->macro)
+    if (action_for(as, name)->macro)
         fail_at(as, at, "macro '%.*s' is already defined; .purgem removes it", QUOTED(name_span(name)));
     macro->place = place_of(as, body.text);
     macro->body = as->frame->kind == FRAME_FILE ? body : keep_span(as, body);
-    name->macro = macro;
+    action_for(as, name)->macro = macro;
     if (*name->text != '.')
         forget_lines(as->recent_lines);
     as->has_macros = as->macro_shapes[shape_of(name_span(name))] = true;
@@ -194,9 +195,9 @@ static void purge_macro(Assembler *as, int unused) {
     const char *at = as->at;
     Name *name = intern_name(as, parse_name(as, "a macro's name"));
     expect_end(as);
-    if (!name->macro)
+    if (!action_for(as, name)->macro)
         fail_at(as, at, "there is no macro '%.*s'", QUOTED(name_span(name)));
-    name->macro = NULL;
+    action_for(as, name)->macro = NULL;
 }
 
 static void exit_macro(Assembler *as, int closes_conditionals) {

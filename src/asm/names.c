@@ -1,7 +1,5 @@
 #include "asm/names.h"
 
-#include "support/large.h"
-
 enum { FIRST_SLOTS = 512, GROWTH = 4, NAMES_AHEAD = 16 };
 
 static void resize_names(Assembler *as, size_t count) {
@@ -9,7 +7,7 @@ static void resize_names(Assembler *as, size_t count) {
     const uint8_t *old_tags = as->names.tags;
     size_t size = count * (sizeof(Name *) + 1);
     spend_memory(as, size);
-    Name **slots = job_large(as->job, size);
+    Name **slots = job_resize(as->job, NULL, size);
     uint8_t *tags = memset(slots + count, 0, count);
 
     /* Gathered first, without a branch, so that the names can be fetched many at a time. */
@@ -33,6 +31,17 @@ static void resize_names(Assembler *as, size_t count) {
 
 void begin_names(Assembler *as) {
     resize_names(as, FIRST_SLOTS);
+    *ARRAY_ROOM(as->job, &as->actions, FIRST_SLOTS / 2) = (Action){0};
+    as->actions.count = 1;
+}
+
+Action *action_for(Assembler *as, Name *name) {
+    if (!name->action) {
+        spend_memory(as, 2 * sizeof(Action));
+        name->action = (uint32_t)as->actions.count;
+        *ARRAY_ADD(as->job, &as->actions) = (Action){0};
+    }
+    return &as->actions.items[name->action];
 }
 
 Name *add_name(Assembler *as, size_t slot, Span word, uint64_t hash) {

@@ -36,6 +36,15 @@ static inline Name *intern_word(Assembler *as, Span word) {
     return as->names.tags[slot] ? as->names.slots[slot] : add_name(as, slot, word, hash);
 }
 
+/* All zero if the word has none. */
+static inline Action action_of_word(const Assembler *as, Span word) {
+    const Name *name = known_word(as, word);
+    return as->actions.items[name ? name->action : 0];
+}
+
+/* To be changed. It lasts until the next call. */
+Action *action_for(Assembler *as, Name *name);
+
 static inline Symbol *symbol_of(Assembler *as, Name *name) {
     return name->symbol ? name->symbol : (name->symbol = new_symbol(as, name));
 }

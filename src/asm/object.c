@@ -122,16 +122,28 @@ static bool describe_symbol(Object *object, Symbol *symbol, ElfOutputSymbol *out
     return true;
 }
 
-static void add_symbols(Object *object, bool locals) {
+static void add_symbol(Object *object, Symbol *symbol) {
+    ElfOutputSymbol described;
+    if (describe_symbol(object, symbol, &described))
+        symbol->index = add_elf_symbol(object->as->job, &object->elf, &described);
+}
+
+/* The list of symbols is used up: what is left of it after the first pass are those that are not local. */
+static void add_symbols(Object *object) {
+    enum { AHEAD = 16 };
     Assembler *as = object->as;
-    for (size_t i = 0; i < as->symbols.count; i++) {
-        Symbol *symbol = as->symbols.items[i];
-        ElfOutputSymbol described;
-        if (!symbol || (binding_of(symbol) == STB_LOCAL) != locals || !describe_symbol(object, symbol, &described))
-            continue;
-        *ARRAY_ADD(as->job, &object->elf.symbols) = described;
-        symbol->index = (uint32_t)object->elf.symbols.count;
+    Symbol **symbols = as->symbols.items;
+    size_t count = as->symbols.count, others = 0;
+    expect_elf_symbols(as->job, &object->elf, count);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(symbols[i + AHEAD < count ? i + AHEAD : i]);
+        if (symbols[i] && binding_of(symbols[i]) == STB_LOCAL)
+            add_symbol(object, symbols[i]);
+        else if (symbols[i])
+            symbols[others++] = symbols[i];
     }
+    for (size_t i = 0; i < others; i++)
+        add_symbol(object, symbols[i]);
 }
 
 /* ---- Sections ---- */
@@ -230,9 +242,7 @@ void write_object(Assembler *as, const gfxmc_writer *out) {
                                                             .alignment = 1,
                                                             .stage = STAGE_AFTER_SYMBOLS});
     }
-    (void)ARRAY_ROOM(as->job, &object.elf.symbols, as->symbols.count);
-    add_symbols(&object, true);
-    add_symbols(&object, false);
+    add_symbols(&object);
     for (size_t i = 0; i < as->sections.count; i++)
         complete_section(&object, as->sections.items[i]);
     if (addresses)

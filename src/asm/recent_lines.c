@@ -1,7 +1,5 @@
 #include "asm/recent_lines.h"
 
-#include "support/large.h"
-
 /* The first store is small, since a source of middling size would pay more for touching a large one than it gained. */
 enum { SMALL_BITS = 12, LARGE_BITS = 15, STORE_PER_SLOT = 64 };
 
@@ -11,7 +9,7 @@ void renew_lines(Job *job, RecentLines **recent) {
     size_t head = sizeof(RecentLines) + (sizeof(LineSlot) << bits), capacity = (size_t)STORE_PER_SLOT << bits;
     if (!*recent || (*recent)->capacity != capacity) {
         job_free(job, *recent);
-        *recent = job_large(job, head + capacity);
+        *recent = job_resize(job, NULL, head + capacity);
     }
     RecentLines *fresh = memset(*recent, 0, head);
     fresh->store = (char *)fresh + head;

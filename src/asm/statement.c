@@ -22,22 +22,19 @@ static const struct {
 
 void register_directives(Assembler *as) {
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
-        for (const Directive *directive = tables[i].directives; directive->name; directive++) {
-            Name *name = intern_name(as, span_of(directive->name));
-            name->directive = directive;
-            name->role = (uint8_t)tables[i].role;
-        }
+        for (const Directive *directive = tables[i].directives; directive->name; directive++)
+            *action_for(as, intern_name(as, span_of(directive->name))) =
+                (Action){.directive = directive, .role = (uint8_t)tables[i].role};
 }
 
-const Name *find_directive(Assembler *as, Span word) {
-    const Name *name = known_word(as, word);
-    if ((!name || !name->directive) && word.size <= LONGEST_DIRECTIVE) {
-        char lower[LONGEST_DIRECTIVE + NAME_BLOCK] = "";
-        for (size_t i = 0; i < word.size; i++)
-            lower[i] = (char)(word.text[i] >= 'A' && word.text[i] <= 'Z' ? word.text[i] + 32 : word.text[i]);
-        name = known_word(as, (Span){lower, word.size});
-    }
-    return name && name->directive ? name : NULL;
+Action find_directive(Assembler *as, Span word) {
+    Action action = action_of_word(as, word);
+    if (action.directive || word.size > LONGEST_DIRECTIVE)
+        return action;
+    char lower[LONGEST_DIRECTIVE + NAME_BLOCK] = "";
+    for (size_t i = 0; i < word.size; i++)
+        lower[i] = lower_case(word.text[i]);
+    return action_of_word(as, (Span){lower, word.size});
 }
 
 static _Noreturn void refuse_directive(Assembler *as, Span word) {
@@ -52,17 +49,21 @@ static _Noreturn void refuse_directive(Assembler *as, Span word) {
     fail_at(as, as->statement, "unknown directive '%.*s'%s", QUOTED(word), text);
 }
 
-static APART void run_directive(Assembler *as, Span word, const Name *name) {
-    if ((!name || !name->directive) && !(name = find_directive(as, word)))
-        refuse_directive(as, word);
+static APART void run_directive(Assembler *as, Span word, const Directive *directive, Role role) {
+    if (!directive) {
+        Action action = find_directive(as, word);
+        if (!(directive = action.directive))
+            refuse_directive(as, word);
+        role = action.role;
+    }
     const char *operands = as->at;
     const Section *section = as->section;
     Position start = position_in(section);
-    name->directive->run(as, name->directive->argument);
-    if (name->role == ROLE_OUTPUT) {
+    directive->run(as, directive->argument);
+    if (role == ROLE_OUTPUT) {
         expect_end(as);
         if (as->prints)
-            print_statement(as, name_span(name), operands);
+            print_statement(as, span_of(directive->name), operands);
     }
     if (as->maps_source)
         map_statement(as, section, start);
@@ -119,11 +120,12 @@ static inline bool read_statement(Assembler *as, const char *start, LineKey key)
         return false;
     } else {
         bool dotted = *start == '.';
-        const Name *name = dotted || (as->has_macros && as->macro_shapes[shape_of(word)]) ? known_word(as, word) : NULL;
-        if (name && name->macro && !as->macros_off && name->role != ROLE_CONDITIONAL) {
-            call_macro(as, name->macro);
+        bool may_act = dotted || (as->has_macros && as->macro_shapes[shape_of(word)]);
+        Action action = may_act ? action_of_word(as, word) : (Action){0};
+        if (action.macro && !as->macros_off && action.role != ROLE_CONDITIONAL) {
+            call_macro(as, action.macro);
         } else if (dotted) {
-            run_directive(as, word, name);
+            run_directive(as, word, action.directive, action.role);
             return false;
         } else {
             assemble_instruction(as, word.text == start ? word.size : 0, key);

@@ -7,12 +7,17 @@
 /* Everything that one spelling stands for. */
 typedef struct Name {
     Symbol *symbol;
+    uint32_t size;
+    uint32_t action; /* in Assembler.actions, or 0. Few names have one, and a large source has many names */
+    char text[];     /* terminated */
+} Name;
+
+/* What a name does at the start of a statement. */
+typedef struct Action {
     Macro *macro;
     const Directive *directive;
-    uint32_t size;
     uint8_t role; /* of the directive: see directives.h */
-    char text[];  /* terminated */
-} Name;
+} Action;
 
 static inline Span name_span(const Name *name) {
     return (Span){name->text, name->size};

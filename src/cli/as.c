@@ -325,9 +325,9 @@ static void check_outputs(Job *job, const Build *build) {
 }
 
 static void run_as(Job *job, const Arguments *arguments) {
-    put_heap_in_huge_pages(job, 64 * HUGE_PAGE);
     Build *build = NEW(job, Build, 1);
     Words inputs = parse_command_line(job, arguments, build);
+    prepare_heap_for_source(job, inputs.count ? inputs.items[0] : "");
     build->units = NEW(job, Unit, inputs.count);
     build->count = inputs.count;
     for (size_t i = 0; i < inputs.count; i++)

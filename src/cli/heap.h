@@ -7,4 +7,8 @@
 /* Leaves about `size` bytes of huge pages at the heap's top, from which all smaller allocations then come. */
 void put_heap_in_huge_pages(Job *job, size_t size);
 
+/* Huge pages for a short run. A long one only reuses what it frees: a virtual machine's host takes idle huge pages
+ * back, and they then cost three times as much as small ones. */
+void prepare_heap_for_source(Job *job, const char *path);
+
 #endif

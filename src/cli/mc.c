@@ -38,7 +38,6 @@ static bool discard(void *context, const void *data, size_t size) {
 }
 
 static void run_mc(Job *job, const Arguments *arguments) {
-    put_heap_in_huge_pages(job, 64 * HUGE_PAGE);
     const char *triple = NULL, *architecture = NULL, *processor = NULL, *type = "asm", *path = "-", *directory = NULL,
                *main_name = NULL;
     bool disassemble = false, digits = false, show_encoding = false, debug = false, no_warnings = false,
@@ -95,6 +94,7 @@ static void run_mc(Job *job, const Arguments *arguments) {
     if (disassemble && options.output == GFXMC_OBJECT)
         job_fail(job, NULL, "--disassemble writes text, not an object");
 
+    prepare_heap_for_source(job, input);
     LoadedFile *file = load_input(job, input);
     gfxmc_input source = file->input;
     options.progress = drop_pages_read;

@@ -3,7 +3,7 @@
 #define GFXMC_CONTAINER_ELF_WRITER_H
 
 #include "container/amdgpu_elf.h"
-#include "support/array.h"
+#include "container/elf_strings.h"
 
 /* The writer adds the string table before the given sections, and the symbol table after them. */
 enum { FIRST_OUTPUT_SECTION = 2 };
@@ -31,8 +31,16 @@ typedef struct ElfOutputSymbol {
 typedef struct ElfObject {
     ElfIdentity identity;
     ARRAY(ElfOutputSection) sections;
-    ARRAY(ElfOutputSymbol) symbols; /* from number 1, local ones first */
+    Buffer symbols, far_sections; /* the contents of .symtab and .symtab_shndx so far */
+    ARRAY(ElfString) names;
+    uint32_t local_count;
 } ElfObject;
+
+/* Begins the symbol table, which is to have about so many. */
+void expect_elf_symbols(Job *job, ElfObject *object, size_t count);
+
+/* Gives the symbol's number. Local ones must come first. */
+uint32_t add_elf_symbol(Job *job, ElfObject *object, const ElfOutputSymbol *symbol);
 
 void write_elf_object(Job *job, ElfObject *object, const gfxmc_writer *out);
 

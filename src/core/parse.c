@@ -33,7 +33,7 @@ const Mnemonic *look_up_mnemonic(const char *word, size_t size, Suffix *suffix) 
     if (size - 1 >= LONGEST_WORD)
         return NULL;
     for (size_t i = 0; i < size; i++)
-        lower[i] = (char)(word[i] >= 'A' && word[i] <= 'Z' ? word[i] | 32 : word[i]);
+        lower[i] = lower_case(word[i]);
     return find_suffixed(lower, size, suffix);
 }
 
@@ -234,12 +234,12 @@ static bool has_marked_number(const Operands *half) {
     return false;
 }
 
-static __attribute__((noinline)) bool choose_pair(Parser *parser, const Operands *halves, gfxmc_instruction *out) {
+static APART bool choose_pair(Parser *parser, const Operands *halves, gfxmc_instruction *out) {
     return choose_among_forms(parser, halves, 2, out);
 }
 
 /* The short dual form would work neg() into a constant. The long one has a bit for it, and is taken if it fits. */
-static __attribute__((noinline)) bool choose_long_pair(Parser *parser, const Operands *halves, gfxmc_instruction *out) {
+static APART bool choose_long_pair(Parser *parser, const Operands *halves, gfxmc_instruction *out) {
     Operands suffixed[2] = {halves[0], halves[1]};
     suffixed[0].suffix = SUFFIX_E64;
     return choose_pair(parser, suffixed, out);

@@ -24,6 +24,11 @@ static inline bool char_is(char c, unsigned classes) {
     return gfxmc_char_classes[(uint8_t)c] & classes;
 }
 
+/* Unlike tolower, this does not heed the locale of the host program. */
+static inline char lower_case(char c) {
+    return (char)(c >= 'A' && c <= 'Z' ? c | 32 : c);
+}
+
 const char *skip_block_comments(const char *at);
 
 /* Skips blanks and block comments. A comment that never closes is not skipped. */
