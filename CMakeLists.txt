@@ -44,7 +44,6 @@ add_compile_options(-iquote${PROJECT_SOURCE_DIR}/src -iquote${generated})
 # A parent project with no build type still gets a fast assembler.
 add_compile_options($<$<CONFIG:>:-O2>)
 
-include(GNUInstallDirs)
 include(cmake/cold-code.cmake)
 include(cmake/libraries.cmake)
 if(NOT GFXMC_CORE_ONLY)

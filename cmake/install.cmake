@@ -1,6 +1,7 @@
 # What `cmake --install` copies. The components `command` and `library` hold what a program needs to run.
 
 include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
 set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gfxmc)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)

@@ -4,6 +4,7 @@
 #include "cli/flags.h"
 #include "cli/heap.h"
 #include "cli/link.h"
+#include "cli/make_rule.h"
 #include "cli/source.h"
 #include "support/bytes.h"
 #include "support/parallel.h"
@@ -232,41 +233,16 @@ static const char *with_extension(Job *job, const char *path, const char *extens
     return name.items;
 }
 
-static void add_make_path(Job *job, Buffer *rule, const char *path) {
-    for (; *path; path++) {
-        if (*path == '\n')
-            job_fail(job, NULL, "a dependency file cannot name a path that holds a line break");
-        buffer_add_text(job, rule, *path == ' ' || *path == '#' ? "\\" : *path == '$' ? "$" : "");
-        buffer_add(job, rule, path, 1);
-    }
-}
-
 static Buffer dependency_rule(Job *job, const Build *build, const Unit *units, size_t count, const char *output) {
-    Buffer rule = {0}, empty_rules = {0};
-    Table seen = {0};
-    for (size_t i = 0; i < build->dependency_targets.count; i++)
-        buffer_format(job, &rule, "%s%s", i ? " " : "", build->dependency_targets.items[i]);
-    if (!rule.count)
-        add_make_path(job, &rule, output);
-    buffer_add_text(job, &rule, ":");
+    MakeRule rule = {.targets = build->dependency_targets, .output = output, .phony_includes = build->phony_targets};
     for (const Unit *unit = units; unit < units + count; unit++) {
-        if (strcmp(unit->path, "-") != 0) {
-            buffer_add_text(job, &rule, " ");
-            add_make_path(job, &rule, unit->path);
-        }
-        for (size_t at = 0, size; at < unit->includes.size; at += size + 1) {
-            const char *path = (const char *)unit->includes.data + at;
-            if (table_enter(job, &seen, path, size = strlen(path))->number++)
-                continue;
-            buffer_add_text(job, &rule, " \\\n  ");
-            add_make_path(job, &rule, path);
-            add_make_path(job, &empty_rules, path);
-            buffer_add_text(job, &empty_rules, ":\n");
-        }
+        if (strcmp(unit->path, "-") != 0)
+            *ARRAY_ADD(job, &rule.sources) = unit->path;
+        const char *paths = (const char *)unit->includes.data;
+        for (size_t at = 0; at < unit->includes.size; at += strlen(paths + at) + 1)
+            *ARRAY_ADD(job, &rule.includes) = paths + at;
     }
-    buffer_add_text(job, &rule, "\n");
-    buffer_add(job, &rule, empty_rules.items, build->phony_targets ? empty_rules.count : 0);
-    return rule;
+    return print_make_rule(job, &rule);
 }
 
 /* Neither file appears unless both could be written. */
