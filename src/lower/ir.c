@@ -1,6 +1,5 @@
 #include "lower/ir.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,7 +36,7 @@ void refuse_ir(const IrReader *reader, const char *at, const char *format, ...) 
 /* ---- Tokens ---- */
 
 static bool is_word_letter(char c) {
-    return isalnum((unsigned char)c) || (c && strchr("_.$-", c));
+    return char_is(c, CHAR_DIGIT) || (uint8_t)((c | 32) - 'a') < 26 || (c && strchr("_.$-", c));
 }
 
 /* Returns the token, and moves to the next: a word or a string, with any sigil, or one other character. */
@@ -100,8 +99,8 @@ static Span unescape(IrReader *reader, Span word, bool is_asm) {
     bool is_quoted = *word.at == '"';
     char *text = NEW(reader->job, char, word.size + SCAN_PADDING), *out = text;
     for (const char *at = word.at + is_quoted, *end = word.at + word.size - is_quoted; at < end; at++) {
-        if (*at == '\\' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
-            *out++ = (char)strtol((char[]){at[1], at[2], 0}, NULL, 16);
+        if (*at == '\\' && digit_value(at[1]) < 16 && digit_value(at[2]) < 16) {
+            *out++ = (char)(digit_value(at[1]) * 16 + digit_value(at[2]));
             at += 2;
             continue;
         }
@@ -183,7 +182,7 @@ static void read_asm(IrReader *reader, IrOperation *operation) {
          at += strcspn(at + 1, ",\"") + 1) {
         if (at[1] != '~')
             refuse_ir(reader, at + 1, "inline asm with operands cannot be lowered");
-        operation->clobbers_sgprs |= strncmp(at + 1, "~{s", 3) == 0 && (at[4] == '[' || isdigit((unsigned char)at[4]));
+        operation->clobbers_sgprs |= strncmp(at + 1, "~{s", 3) == 0 && (at[4] == '[' || char_is(at[4], CHAR_DIGIT));
     }
     expect_token(reader, "( ");
 }
