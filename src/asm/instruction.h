@@ -31,8 +31,7 @@ ALWAYS_INLINE LineKey repeat_lines(Assembler *as, const char *line, LineKey *ahe
     LineKey key = ahead->line == line ? *ahead : key_of_line(line);
     for (; key.size; key = *ahead) {
         *ahead = key_of_line(line_after(key));
-        __builtin_prefetch(recent->store + start_in_store(recent, *ahead));
-        __builtin_prefetch(recent->store + start_in_store(recent, *ahead) + WINDOW_SIZE);
+        fetch_line(recent, *ahead);
         const RecentLine *known = recall_line(recent, key);
         if (!known)
             break;

@@ -98,8 +98,16 @@ static inline const char *line_after(LineKey key) {
     return end + (*end == '\n');
 }
 
+/* Where the line is in the store if it is anywhere, or else 0. */
 static inline size_t start_in_store(const RecentLines *recent, LineKey key) {
-    return recent->index[key.hash >> recent->shift].place * sizeof(RecentLine);
+    LineSlot slot = recent->index[key.hash >> recent->shift];
+    return (slot.place & -(size_t)(slot.tag == (uint16_t)key.hash)) * sizeof(RecentLine);
+}
+
+static inline void fetch_line(const RecentLines *recent, LineKey key) {
+    const char *start = recent->store + start_in_store(recent, key);
+    __builtin_prefetch(start);
+    __builtin_prefetch(start + WINDOW_SIZE);
 }
 
 static inline size_t size_of_whole_windows(LineKey key) {
@@ -107,8 +115,6 @@ static inline size_t size_of_whole_windows(LineKey key) {
 }
 
 ALWAYS_INLINE const RecentLine *recall_line(const RecentLines *recent, LineKey key) {
-    if (recent->index[key.hash >> recent->shift].tag != (uint16_t)key.hash)
-        return NULL;
     size_t start = start_in_store(recent, key), whole = size_of_whole_windows(key);
     const RecentLine *known = (const RecentLine *)(const void *)(recent->store + start);
     if (!start || start < recent->forgotten[known->has_symbols])
