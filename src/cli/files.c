@@ -11,10 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/scan.h"
+#include "gfxmc/assemble.h"
 #include "support/array.h"
 
-enum { PADDING = SCAN_PADDING + 1, FIRST_READ = 16 << 10, DROP_STEP = 4 << 20 };
+enum { FIRST_READ = 16 << 10, DROP_STEP = 4 << 20 };
 
 /* Mapping and unmapping a smaller file takes longer than reading it. */
 enum { WORTH_MAPPING = 256 << 10 };
@@ -23,12 +23,12 @@ enum { WORTH_MAPPING = 256 << 10 };
 
 /* The file lies over a slightly longer run of zero pages, which supplies the padding. */
 static int map_contents(int descriptor, size_t size, LoadedFile *file) {
-    void *start = mmap(NULL, size + PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *start = mmap(NULL, size + GFXMC_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return errno;
     file->input.data = start;
     file->input.size = size;
-    file->mapped_size = size + PADDING;
+    file->mapped_size = size + GFXMC_PADDING;
     return mmap(start, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED ? errno : 0;
 }
 
@@ -37,7 +37,7 @@ static int read_contents(int descriptor, size_t first_read, LoadedFile *file) {
     for (size_t capacity = 0, *size = &file->input.size;;) {
         if (*size == capacity) {
             capacity = capacity ? capacity * 2 : first_read;
-            if (!(data = realloc(data, capacity + PADDING)))
+            if (!(data = realloc(data, capacity + GFXMC_PADDING)))
                 return ENOMEM;
             file->input.data = data;
         }
@@ -45,7 +45,7 @@ static int read_contents(int descriptor, size_t first_read, LoadedFile *file) {
         if (count < 0)
             return errno;
         if (count == 0) {
-            memset(data + *size, 0, PADDING);
+            memset(data + *size, 0, GFXMC_PADDING);
             return 0;
         }
         *size += (size_t)count;

@@ -4,7 +4,7 @@
 
 #include "support/job.h"
 
-/* A file's read-only contents. A NUL and SCAN_PADDING more zero bytes follow them. */
+/* A file's read-only contents. GFXMC_PADDING zero bytes follow them. */
 typedef struct LoadedFile {
     gfxmc_input input;
     size_t mapped_size; /* 0 if the contents are on the heap */
