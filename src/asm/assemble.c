@@ -33,7 +33,7 @@ static void begin(Assembler *as, File *source) {
         job_fail(as->job, NULL, "the DWARF version must be from 2 to 5, not %u", as->dwarf_version);
     set_triple(as, span_of(options->triple ? options->triple : "amdgcn-amd-amdhsa"));
 
-    begin_names(as);
+    begin_names(as, source->input.size);
     as->nameless = intern_name(as, SPAN(".L0 "));
     register_directives(as);
     switch_section(as, standard_section(as, ".text"));

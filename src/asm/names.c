@@ -2,6 +2,9 @@
 
 enum { FIRST_SLOTS = 512, GROWTH = 4, NAMES_AHEAD = 16 };
 
+/* Compiler output has a name in every 500 bytes or so. To begin with room for them spares moving them all. */
+enum { SOURCE_PER_SLOT = 320, MOST_FIRST_SLOTS = 1 << 20 };
+
 static void resize_names(Assembler *as, size_t count) {
     Name **old = as->names.slots;
     const uint8_t *old_tags = as->names.tags;
@@ -29,8 +32,11 @@ static void resize_names(Assembler *as, size_t count) {
     as->names.mask = count - 1;
 }
 
-void begin_names(Assembler *as) {
-    resize_names(as, FIRST_SLOTS);
+void begin_names(Assembler *as, size_t source_size) {
+    size_t count = FIRST_SLOTS;
+    while (count < source_size / SOURCE_PER_SLOT && count < MOST_FIRST_SLOTS)
+        count *= 2;
+    resize_names(as, count);
     *ARRAY_ROOM(as->job, &as->actions, FIRST_SLOTS / 2) = (Action){0};
     as->actions.count = 1;
 }

@@ -21,7 +21,7 @@ static inline size_t slot_of_word(const Assembler *as, Span word, uint64_t hash)
     }
 }
 
-void begin_names(Assembler *as);
+void begin_names(Assembler *as, size_t source_size);
 Name *add_name(Assembler *as, size_t slot, Span word, uint64_t hash);
 
 /* A word is a name in padded text, as parse_name gives it. For other text there is intern_name. */
