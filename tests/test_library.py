@@ -9,11 +9,11 @@ HEADERS = sorted(ROOT.glob("include/gfxmc/*.h"))
 DECLARATIONS = "".join(header.read_text() for header in HEADERS)
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
-# Streams and files, ways out of the process, the environment, signals, hidden state, and libiberty's exiting malloc.
+# Streams and files, ways out of the process, the environment, signals, the locale, hidden state, and libiberty's exiting malloc.
 FORBIDDEN = re.compile(
     r"(__)?(std(in|out|err)|v?d?printf|puts|putchar|perror|write|read|f?open(at)?(64)?|tmpfile|mk[sd]temp|dlopen"
     r"|_?_?[eE]xit|abort|raise|v?errx?|error|fork|system|exec[lv]\w*|(secure_)?getenv|signal|sigaction"
-    r"|setlocale|strtok|strerror|s?rand(om)?|mallopt|x(m|c|re)alloc)(_chk|_2)?"
+    r"|setlocale|ctype_to\w+|strn?casecmp|strtok|strerror|s?rand(om)?|mallopt|x(m|c|re)alloc)(_chk|_2)?"
 )
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from c_programs import ProgramCase
+from c_programs import STRICT, ProgramCase, cached
 from harness import GFXMC, ROOT, Case, needs
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -21,8 +21,8 @@ def table(text, first_heading):
     return [[cell.strip() for cell in row.split("|")[1:-1]] for row in rows.splitlines()]
 
 
-def code_in(name):
-    return "".join(re.findall(r"^```c\n(.*?)^```", page(name), re.DOTALL | re.MULTILINE))
+def code_in(text):
+    return "".join(re.findall(r"^```c\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
 
 
 USE_THE_LIBRARY_PAGE = r"""
@@ -64,7 +64,7 @@ int main(void) {
 
 class Library(ProgramCase):
     def test_the_code_of_its_page_runs(self):
-        program = self.build(self.write("page.c", code_in("library.md") + USE_THE_LIBRARY_PAGE))
+        program = self.build(self.write("page.c", code_in(page("library.md")) + USE_THE_LIBRARY_PAGE))
         done = self.run_program(program, SAXPY.read_text())
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertRegex(done.stderr.decode(), r"(?s)^<source>:1:\d+: error: .*\nkernel.s:4:1: warning: logged\n")
@@ -76,6 +76,11 @@ class Library(ProgramCase):
             "global_load_dword v9, v[2:3], off offset:16",
         ):
             self.assertIn(line, done.stdout.decode().splitlines())
+
+    def test_the_code_of_every_page_compiles(self):
+        codes = {path.stem: code_in(path.read_text()) for path in PAGES}
+        sources = [self.write(f"{name}.c", f"#include <gfxmc/gfxmc.h>\n{code}") for name, code in codes.items() if code]
+        self.tool(cached("CMAKE_C_COMPILER"), "-std=c11", *STRICT, "-fsyntax-only", *sources)
 
     def test_its_page_names_every_function(self):
         for header, text in HEADERS.items():
@@ -91,7 +96,7 @@ class Library(ProgramCase):
 
 class Moving(ProgramCase):
     def test_the_code_of_its_page_runs(self):
-        program = self.build(self.write("page.c", code_in("moving-from-llvm.md") + USE_THE_MOVING_PAGE))
+        program = self.build(self.write("page.c", code_in(page("moving-from-llvm.md")) + USE_THE_MOVING_PAGE))
         self.assertEqual(self.tool(program), b"ELF s_endpgm")
 
     @needs("llvm-mc-22", "clang-22", "ld.lld-22", "llvm-objdump-22")
