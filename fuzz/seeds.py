@@ -83,6 +83,7 @@ def source_seeds() -> Iterator[Seed]:
         yield processor, 1, "\n".join(text for text, _ in samples(processor)[:20])
     for _ in range(10):
         yield "gfx900", 1, metadata.block(f"{metadata.START}z: {metadata.random_yaml(chance, 2)}")
+    yield "gfx900", 1, ".renamed: s_endpgm\n"  # only this build sees a read past the name that dis makes for it
     yield "gfx900", 1, '.ifndef a\na=1\n.include "self"\n.incbin "lib", 1, 2\n.endif\n'
     yield "gfx900", 1 | 2 << 2, ".amdgpu_pal_metadata\na: {'0x10 (B)': 1}\n.end_amdgpu_pal_metadata\n"
     yield "gfx900", 1 | 2 << 2, ".amd_amdgpu_pal_metadata 5, 1\n"

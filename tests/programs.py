@@ -166,6 +166,7 @@ REFUSED = [
     ('.include "absent.s"', 1, "cannot find the file 'absent.s'"),
     (".loc 1 1", 1, "no .file"),
     ('.file 1 "a" | .file 1 "b"', 2, "taken"),
+    (".rept 1 | s_nop 0\r.lung | .endr", 3, "unknown directive"),
     ('.file 2 "a"', 1, "number 1"),
     (".cfi_offset 1,0", 1, "between .cfi_startproc"),
     (".cfi_startproc", 1, "no .cfi_endproc"),
