@@ -16,7 +16,7 @@ int load_file(const char *path, LoadedFile *file);
 void unload_file(LoadedFile *file);
 
 /* A callback for progress, with the LoadedFile as its context. A page that is needed after all is simply read again. */
-void drop_pages_read(void *file, size_t done, size_t total);
+void drop_pages_read(void *context, size_t done, size_t total);
 
 /* unload_file, for job_defer. */
 void release_input(void *file);

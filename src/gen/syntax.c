@@ -219,7 +219,7 @@ static void add_operand(Run *run, const Role *role) {
     BitList bits = step_bits(run, step->field);
     const char *flags = "0", *kind = option(run, "kind"), *names = option(run, "names"), *like = option(run, "like");
     const char *text = joined(describe_field(run, &bits, &flags), "",
-                              describe_options(run, is_modifier ? 0 : register_count(run, role), &flags));
+                              describe_options(run, role ? register_count(run, role) : 0, &flags));
     const Role *typed = like ? find_role(run->scope, like) : role;
 
     int64_t fallback = number_option(run, "default", 0);
