@@ -108,7 +108,13 @@ class As(Case):
         self.assertEqual(self.read("deps"), b"goal: k.s \\\n  my\\ dir/a$$.inc \\\n  blob\nmy\\ dir/a$$.inc:\nblob:\n")
 
     def test_an_undefined_symbol_is_an_error(self):
-        self.assertIn("missing", self.refused("as", "-mcpu=gfx900", "-", stdin=".data\n.quad missing"))
+        text = "v_mov_b32 v0, missing\n.data\n.quad missing, spare, _DYNAMIC\n.weak spare\n"
+        messages = self.refused("as", "-mcpu=gfx900", "-", stdin=text)
+        self.assertIn("<stdin>:1:15: error: undefined symbol 'missing'", messages)
+        self.assertEqual(messages.count("error"), 1)
+        self.write("other.s", "s_endpgm")
+        messages = self.refused("as", "-mcpu=gfx900", "-", "other.s", stdin=text)
+        self.assertIn("<stdin>: error: undefined symbol 'missing', used at .text+0x4", messages)
 
     def test_registers_outside_the_allocation_get_a_warning(self):
         text = kernel("a").replace("s_endpgm", "inner: v_mov_b32 v40, 0\ns_endpgm")

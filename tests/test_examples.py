@@ -37,7 +37,7 @@ class Programs(ProgramCase):
             self.assertIn(f"{gpu}, code object version 6, 1 kernel", self.gfxmc("info", "fill.hsaco"))
         for gpu, constant, message in (
             ("gfx942", "v256", r"^<source>:7:17: error: .*\n  v_mov_b32 v1, v256\n {16}\^\n$"),
-            ("gfx942", "tpyo", r"^<source>: error: undefined symbol 'tpyo'"),
+            ("gfx942", "tpyo", r"^<source>:\d+:\d+: error: undefined symbol 'tpyo'"),
             ("gfx9422", "1", r"^gfxmc: error: unknown processor 'gfx9422'; did you mean 'gfx942'"),
         ):
             done = self.run_program(jit, gpu, constant)

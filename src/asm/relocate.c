@@ -31,6 +31,15 @@ static bool can_use_section(const Address *address, int64_t addend) {
     return !(flags & SHF_TLS) && !(flags & SHF_MERGE && addend);
 }
 
+/* Whether the link that follows is sure to miss the symbol. It would say so too, but could not name the line. */
+static bool will_be_missed(Assembler *as, const Section *section, const Symbol *symbol) {
+    const gfxmc_link_options *link = as->options->output == GFXMC_CODE_OBJECT ? as->options->link : NULL;
+    const char *name = symbol->name->text;
+    bool may_be_the_linkers = name[0] == '_' && (name[1] == '_' || name[1] == 'D');
+    return link && link->no_undefined && !link->gc_sections && section->flags & SHF_ALLOC &&
+           binding_of(symbol) != STB_WEAK && !may_be_the_linkers && !find_symbol(as, SPAN(IMPORTS_SECTION));
+}
+
 /* Returns the addend. */
 static int64_t relocate(Assembler *as, Section *section, Relocation relocation, const Address *address,
                         bool may_use_section, Place place) {
@@ -49,6 +58,9 @@ static int64_t relocate(Assembler *as, Section *section, Relocation relocation, 
         report(as, GFXMC_ERROR, place, "label '%.*s' is not defined", QUOTED(name_span(symbol->name)));
         return 0;
     }
+    if (symbol && symbol->kind == SYMBOL_UNDEFINED && !symbol->relocated && relocation.type != RELOCATION_NONE &&
+        will_be_missed(as, section, symbol))
+        report(as, GFXMC_ERROR, place, "undefined symbol '%.*s'", QUOTED(name_span(symbol->name)));
     if (symbol) {
         symbol->relocated = true;
         list_symbol(as, symbol);

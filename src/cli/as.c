@@ -186,6 +186,11 @@ static Words parse_command_line(Job *job, const Arguments *arguments, Build *bui
 
 /* ---- Assembling ---- */
 
+/* Such a source is linked by the assembler, whose messages then have lines. */
+static bool has_one_input(const Build *build) {
+    return build->count == 1 && !build->link.inputs.count;
+}
+
 static void assemble_unit(Job *job, void *context, size_t index, Output *out) {
     (void)out;
     const Build *build = context;
@@ -200,7 +205,8 @@ static void assemble_unit(Job *job, void *context, size_t index, Output *out) {
         return;
 
     Includes includes = {.job = job, .folders = build->folders};
-    options.output = links ? GFXMC_OBJECT : options.output;
+    options.output = links && !has_one_input(build) ? GFXMC_OBJECT : options.output;
+    options.link = &build->link.options;
     options.includer = (gfxmc_includer){open_include, &includes};
     options.reporter = job->reporter;
     options.progress = drop_pages_read;
@@ -314,7 +320,7 @@ static void run_as(Job *job, const Arguments *arguments) {
     Output messages = {.threads = inputs.count == 1 ? 1 : thread_count(build->threads)};
     run_in_order(job, &messages, build->count, assemble_unit, build);
     require(job, job->errors ? GFXMC_FAILED : GFXMC_OK);
-    if (build->options.output == GFXMC_CODE_OBJECT)
+    if (build->options.output == GFXMC_CODE_OBJECT && !(has_one_input(build) && build->units->is_source))
         link_units(job, build);
     else
         for (const Unit *unit = build->units; unit < build->units + build->count; unit++)
