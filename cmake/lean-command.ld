@@ -1,5 +1,5 @@
-/* Keeps out of the static command half a megabyte that it can never run, but that the libraries' own references drag in.
-   Each name below is the way in to such a part. One that a library does not have does no harm. */
+/* Keeps out of the static command half a megabyte that it can never run, but that the libraries drag in.
+   Each name below is the way in to such a part. command.cmake says which versions of glibc this is known to suit. */
 
 /* The command stays in the C locale, so it loads no other and converts no character set. */
 _nl_find_locale = abort; _nl_remove_locale = abort; _nl_unload_locale = abort; _nl_archive_subfreeres = abort;

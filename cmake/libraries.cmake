@@ -29,6 +29,9 @@ function(gfxmc_static_library name)
   add_library(${name} STATIC ${name}.o)
 endfunction()
 
+# A name in the tables may fill its array, with no terminator.
+set_source_files_properties(${generated}/isa_tables.c PROPERTIES
+  COMPILE_OPTIONS "$<$<C_COMPILER_ID:Clang>:-Wno-unknown-warning-option>;-Wno-unterminated-string-initialization")
 file(GLOB core_sources CONFIGURE_DEPENDS src/core/*.c)
 gfxmc_object_library(gfxmc-core-objects ${core_sources} ${generated}/isa_tables.c)
 gfxmc_static_library(gfxmc-core OBJECTS gfxmc-core-objects)

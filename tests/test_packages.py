@@ -125,8 +125,13 @@ class Prefix(PackageCase):
     @needs("pkg-config")
     def test_pkg_config(self):
         self.check_pkg_config(PREFIX, "gfxmc", "library.c")
-        self.check_pkg_config(PREFIX, "gfxmc", "library.c", "--static")
         self.check_pkg_config(PREFIX, "gfxmc-core", "core.c")
+
+    @needs("pkg-config")
+    def test_pkg_config_for_a_static_program(self):
+        if self.text("pkg-config", "--modversion", "libelf") == "0.192\n":
+            self.skipTest("no program can link the static libelf 0.192 as it is")
+        self.check_pkg_config(PREFIX, "gfxmc", "library.c", "--static")
 
     def test_the_readmes_program(self):
         (program,) = re.findall(r"```c\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
