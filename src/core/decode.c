@@ -1,4 +1,5 @@
-/* From bytes to an instruction: two look-ups give a few candidate forms, and the first that fits is taken. */
+/* From bytes to an instruction: two look-ups give a few candidate forms, and the first that fits is taken.
+ * A glance at its operands mostly shows that they are valid. Where it does not, their rules decide. */
 #include "core/image.h"
 #include "core/names.h"
 
@@ -8,7 +9,7 @@ typedef enum Tolerance {
     LENIENT      /* that, and anything in unused bits */
 } Tolerance;
 
-static const uint16_t *candidates_for(const gfxmc_target *target, unsigned root_index, uint32_t word) {
+ALWAYS_INLINE const uint16_t *candidates_for(const gfxmc_target *target, unsigned root_index, uint32_t word) {
     uint32_t root = isa_decode_roots[generation_of(target)][root_index];
     unsigned key = word >> (root >> KEY_BITS & 31) & root & ((1U << KEY_BITS) - 1);
     return isa_candidates + isa_buckets[(root >> 16) + key];
@@ -47,38 +48,50 @@ static bool value_is_named(const View *view, const Operand *operand) {
 }
 
 /* The size of the literal that this operand calls for, or -1 if its bits mean nothing. */
-static int check_other_operand(const View *view, const Operand *operand, Tolerance tolerance) {
+static int check_operand(const View *view, const Operand *operand, Tolerance tolerance) {
     if (operand->kind == OPERAND_LITERAL)
         return operand->flags & OPTION_LONG_LITERAL ? 8 : 4;
-    return (operand->kind == OPERAND_ADDRESS ? address_is_valid(view, operand, tolerance == LENIENT)
-                                             : value_is_named(view, operand)) -
-           1;
+    if (operand->kind == OPERAND_ADDRESS)
+        return address_is_valid(view, operand, tolerance == LENIENT) - 1;
+    if (operand->kind != OPERAND_REGISTER)
+        return value_is_named(view, operand) - 1;
+    Register reg = read_register(view, operand);
+    unsigned class = class_of(view, reg) & operand->classes;
+    if (!class || (reg.count > 2 && !tuple_is_whole(view, reg, class)) ||
+        (operand->flags & OPTION_LOW128 && reg.code >= CODE_VGPR + 128) || hides_high_half(view, operand, reg))
+        return -1;
+    return class != CLASS_LITERAL ? 0 : reg.code == CODE_LITERAL ? 4 : 8;
 }
 
-/* The same for all of a form's operands. A literal of each size at once gives 12. */
-ALWAYS_INLINE int check_operands(const View *view, Tolerance tolerance) {
-    const Layout *layout = view->layout;
-    int literal = 0;
-    for (unsigned i = 0; i < layout->positional_count; i++) {
-        const Operand *operand = operand_at(view, i);
-        if (UNLIKELY(operand->kind != OPERAND_REGISTER)) {
-            literal |= check_other_operand(view, operand, tolerance);
-            continue;
-        }
-        Register reg = read_register(view, operand);
-        unsigned class = class_of(view, reg) & operand->classes;
-        if (UNLIKELY(!class || (reg.count > 2 && !tuple_is_whole(view, reg, class)) ||
-                     (operand->flags & OPTION_LOW128 && reg.code >= CODE_VGPR + 128)))
+/* The same for all of a form's operands, or -1 if a glance does not tell. */
+ALWAYS_INLINE int glance_at_operands(const gfxmc_target *target, const uint32_t *words, const Form *form) {
+    const Layout *layout = &isa_layouts[form->layout];
+    if (UNLIKELY(bits_differ(bits_in(words), isa_patterns[layout->value], isa_patterns[layout->named])))
+        return -1;
+    CodeTable codes = codes_of(generation_of(target));
+    size_t is_wave64 = target->wave_size / 64;
+    unsigned classes = 0;
+    for (const uint16_t *index = operand_list_of(form), *end = index + layout->positional_count; index < end; index++) {
+        const Operand *operand = &isa_operands[*index];
+        size_t entry = entry_at_a_glance(&operand->glance, words[operand->word], is_wave64);
+        unsigned class = entry <= operand->glance.last_entry ? code_at_entry(codes, entry)->class : 0;
+        if (UNLIKELY(!(class & operand->glance.valid_classes)))
             return -1;
-        if (UNLIKELY(view->marked) && hides_high_half(view, operand, reg))
-            return -1;
-        literal |= (class == CLASS_LITERAL) * (reg.code == CODE_LITERAL ? 4 : 8);
+        classes |= class;
     }
-    if (layout->flags & LAYOUT_NAMED &&
-        bits_differ(bits_in(view->instruction->words), isa_patterns[layout->value], isa_patterns[layout->modifiers]))
-        for (unsigned i = layout->positional_count; i < layout->operand_count; i++)
-            if (!value_is_named(view, operand_at(view, i)))
-                return -1;
+    return classes & CLASS_LITERAL ? has_feature(target, FEATURE_64_BIT_LITERALS) ? -1 : 4 : 0;
+}
+
+/* As check_operand, for all of a form's operands. A literal of each size at once gives 12. */
+static int check_operands(const gfxmc_target *target, const gfxmc_instruction *instruction, const Form *form,
+                          Tolerance tolerance) {
+    int literal = glance_at_operands(target, instruction->words, form);
+    if (literal >= 0)
+        return literal;
+    View view = view_as(target, instruction, form);
+    literal = 0;
+    for (unsigned i = 0; i < view.layout->operand_count; i++)
+        literal |= check_operand(&view, operand_at(&view, i), tolerance);
     return literal;
 }
 
@@ -95,6 +108,18 @@ ALWAYS_INLINE bool form_fits(const gfxmc_target *target, const Form *form, Bits 
            (tolerance == STRICT ? meets_condition(target, form->condition) : allowed_with_true16(target, form));
 }
 
+bool is_settled_by(const gfxmc_target *target, const gfxmc_instruction *instruction, Bits known) {
+    uint32_t word = instruction->words[0];
+    for (const uint16_t *candidate = candidates_for(target, word >> ROOT_SHIFT, word); *candidate; candidate++) {
+        const Form *form = &isa_forms[*candidate];
+        Bits checked = bits_and(known, isa_patterns[isa_layouts[form->layout].checked]);
+        if (!bits_differ(bits_in(instruction->words), blank_bits(form), checked) &&
+            meets_condition(target, form->condition))
+            return *candidate == instruction->form;
+    }
+    return false;
+}
+
 static const Form *find_second_half(const gfxmc_target *target, const gfxmc_instruction *instruction, unsigned size,
                                     Tolerance tolerance) {
     const uint16_t *candidate = candidates_for(target, second_half_root(size), instruction->words[0]);
@@ -103,58 +128,50 @@ static const Form *find_second_half(const gfxmc_target *target, const gfxmc_inst
     return *candidate ? &isa_forms[*candidate] : NULL;
 }
 
-unsigned view_halves(const gfxmc_target *target, const gfxmc_instruction *instruction, View halves[2]) {
-    halves[0] = view_as(target, instruction, &isa_forms[instruction->form]);
-    if (LIKELY(!(halves[0].layout->flags & LAYOUT_FIRST)))
-        return 1;
-    const Form *second = find_second_half(target, instruction, halves[0].layout->size, LENIENT);
-    if (second)
-        halves[1] = view_as(target, instruction, second);
-    return second ? 2 : 1;
+const Form *second_half_of(const gfxmc_target *target, const gfxmc_instruction *instruction) {
+    const Layout *layout = &isa_layouts[isa_forms[instruction->form].layout];
+    return layout->flags & LAYOUT_FIRST ? find_second_half(target, instruction, layout->size, LENIENT) : NULL;
 }
 
-static int check_second_half(const View *first, Tolerance tolerance) {
-    const Form *form = find_second_half(first->target, first->instruction, first->layout->size, tolerance);
-    if (!form)
-        return -1;
-    View second = view_as(first->target, first->instruction, form);
-    return check_operands(&second, tolerance);
+static int check_second_half(const gfxmc_target *target, const gfxmc_instruction *instruction, unsigned size,
+                             Tolerance tolerance) {
+    const Form *form = find_second_half(target, instruction, size, tolerance);
+    return form ? check_operands(target, instruction, form, tolerance) : -1;
+}
+
+/* Clears the words past the instruction, and returns its size. */
+ALWAYS_INLINE int take_form(gfxmc_instruction *out, const void *bytes, unsigned form, unsigned size) {
+    Vector rest = vector_at((const char *)bytes + 4) & vector_at(mask_for_text(size) + 4);
+    memcpy(out->words + 1, &rest, sizeof rest);
+    out->form = (uint16_t)form;
+    out->size = (uint8_t)size;
+    out->spelling = 0;
+    return (int)size;
 }
 
 /* `out->words` holds the bytes, and zeros after them. */
-ALWAYS_INLINE int decode_words(const gfxmc_target *target, size_t available, gfxmc_instruction *out,
-                               Tolerance tolerance) {
+static int decode_words(const gfxmc_target *target, const uint16_t *candidate, size_t available, gfxmc_instruction *out,
+                        Tolerance tolerance) {
     Bits bits = bits_in(out->words);
     int failure = GFXMC_INVALID;
-    for (const uint16_t *candidate = candidates_for(target, out->words[0] >> ROOT_SHIFT, out->words[0]); *candidate;
-         candidate++) {
+    for (; *candidate; candidate++) {
         const Form *form = &isa_forms[*candidate];
-        unsigned size = isa_layouts[form->layout].size;
-        if (UNLIKELY(size > available)) {
+        const Layout *layout = &isa_layouts[form->layout];
+        if (layout->size > available) {
             Bits present = {{available < 8 ? UINT32_MAX : UINT64_MAX, available < 12 ? 0 : UINT32_MAX}};
-            if (!bits_differ(bits, blank_bits(form),
-                             bits_and(present, isa_patterns[isa_layouts[form->layout].fixed])) &&
+            if (!bits_differ(bits, blank_bits(form), bits_and(present, isa_patterns[layout->fixed])) &&
                 meets_condition(target, form->condition))
                 failure = GFXMC_TRUNCATED;
             continue;
         }
         if (!form_fits(target, form, bits, tolerance))
             continue;
-        View view = view_as(target, out, form);
-        int literal = check_operands(&view, tolerance);
-        if (UNLIKELY(view.layout->flags & LAYOUT_FIRST))
-            literal |= check_second_half(&view, tolerance);
-        if (UNLIKELY((unsigned)literal > 8 || size + (unsigned)literal > GFXMC_MAX_SIZE))
-            continue;
-        size += (unsigned)literal;
-        if (UNLIKELY(size > available))
-            return GFXMC_TRUNCATED;
-        static const uint32_t keep[10] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
-        for (unsigned i = 1; i < GFXMC_MAX_SIZE / 4; i++)
-            out->words[i] &= keep[5 - size / 4 + i];
-        out->form = *candidate;
-        out->size = (uint8_t)size;
-        return (int)size;
+        int literal = check_operands(target, out, form, tolerance);
+        if (layout->flags & LAYOUT_FIRST)
+            literal |= check_second_half(target, out, layout->size, tolerance);
+        unsigned size = layout->size + (unsigned)literal;
+        if ((unsigned)literal <= 8 && size <= GFXMC_MAX_SIZE)
+            return size > available ? GFXMC_TRUNCATED : take_form(out, out->words, *candidate, size);
     }
     return failure;
 }
@@ -169,25 +186,40 @@ static bool opcode_is_known(const gfxmc_target *target, const gfxmc_instruction 
     return false;
 }
 
-static __attribute__((noinline)) int decode_again(const gfxmc_target *target, size_t available, gfxmc_instruction *out,
-                                                  Tolerance most, int size) {
+/* Tries each tolerance in turn. */
+static APART int decode_by_rules(const gfxmc_target *target, const void *bytes, size_t available,
+                                 gfxmc_instruction *out, Tolerance most) {
+    *out = (gfxmc_instruction){0};
+    if (available < 4)
+        return GFXMC_TRUNCATED;
+    if (available >= GFXMC_MAX_SIZE)
+        memcpy(out->words, bytes, GFXMC_MAX_SIZE);
+    else
+        memcpy(out->words, bytes, available);
+    const uint16_t *candidates = candidates_for(target, out->words[0] >> ROOT_SHIFT, out->words[0]);
+    int size = decode_words(target, candidates, available, out, STRICT);
     for (unsigned tolerance = WITH_TRUE16; tolerance <= most && size < 0; tolerance++)
         if (most == LENIENT || opcode_is_known(target, out))
-            size = decode_words(target, available, out, (Tolerance)tolerance);
+            size = decode_words(target, candidates, available, out, (Tolerance)tolerance);
     return size;
 }
 
-static int decode(const gfxmc_target *target, const void *bytes, size_t available, gfxmc_instruction *out,
-                  Tolerance most) {
-    *out = (gfxmc_instruction){0};
-    if (LIKELY(available >= GFXMC_MAX_SIZE))
-        memcpy(out->words, bytes, GFXMC_MAX_SIZE);
-    else if (available >= 4)
-        memcpy(out->words, bytes, available);
-    else
-        return GFXMC_TRUNCATED;
-    int size = decode_words(target, available, out, STRICT);
-    return LIKELY(size > 0) ? size : decode_again(target, available, out, most, size);
+ALWAYS_INLINE int decode(const gfxmc_target *target, const void *bytes, size_t available, gfxmc_instruction *out,
+                         Tolerance most) {
+    if (UNLIKELY(available < GFXMC_MAX_SIZE))
+        return decode_by_rules(target, bytes, available, out, most);
+    Bits bits = bits_in(bytes);
+    memcpy(out->words, bytes, GFXMC_MAX_SIZE);
+    uint32_t word = (uint32_t)bits.half[0];
+    const uint16_t *candidate = candidates_for(target, word >> ROOT_SHIFT, word);
+    while (*candidate && UNLIKELY(!form_fits(target, &isa_forms[*candidate], bits, STRICT)))
+        candidate++;
+    const Form *form = &isa_forms[*candidate];
+    const Layout *layout = &isa_layouts[form->layout];
+    int literal = *candidate && !(layout->flags & LAYOUT_FIRST) ? glance_at_operands(target, out->words, form) : -1;
+    if (UNLIKELY(literal < 0))
+        return decode_by_rules(target, bytes, GFXMC_MAX_SIZE, out, most);
+    return take_form(out, bytes, *candidate, layout->size + (unsigned)literal);
 }
 
 int gfxmc_decode(const gfxmc_target *target, const void *bytes, size_t size, gfxmc_instruction *out) {

@@ -32,14 +32,7 @@ static inline char *emit_hex(char *out, uint64_t value) {
     return emit_hex_digits(EMIT(out, "0x"), value, hex_digit_count(value), 'a');
 }
 
-static inline char *emit_unsigned(char *out, uint64_t value) {
-    unsigned count = 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
-        count++;
-    for (char *digit = out + count; digit > out; value /= 10)
-        *--digit = (char)('0' + value % 10);
-    return out + count;
-}
+char *emit_unsigned(char *out, uint64_t value);
 
 static inline char *emit_signed(char *out, int64_t value) {
     *out = '-';

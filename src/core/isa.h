@@ -3,6 +3,7 @@
 #define GFXMC_CORE_ISA_H
 
 #include "core/bits.h"
+#include "core/glance.h"
 #include "core/plain.h"
 #include "core/target.h"
 
@@ -196,6 +197,7 @@ typedef enum CountRule {
 enum { MARK_NEG, MARK_ABS, MARK_SEXT, MARK_HALF, MARK_ACC, MARK_SCALAR, MARK_PLUS, MARK_OPPOSITE = MARK_PLUS };
 
 typedef struct Operand {
+    Glance glance;
     uint32_t mask, flags;
     uint32_t ticks;         /* see core/plain.h */
     uint16_t base, classes; /* the code is base + (field << shift) */
@@ -236,14 +238,13 @@ enum {
     LAYOUT_INSISTS = 1, /* some modifier is required, or always printed */
     LAYOUT_FIRST = 2,   /* the halves of a dual instruction */
     LAYOUT_SECOND = 4,
-    LAYOUT_BRANCHES = 8,    /* the last operand is a branch offset */
-    LAYOUT_BARE = 16,       /* LLVM echoes it without its suffix, which then names another form */
-    LAYOUT_SHADOWED = 32,   /* printed without a suffix, although an earlier form may fit the same text */
-    LAYOUT_SPARES_BUS = 64, /* it reads a scalar unasked, or may read fewer than others */
-    LAYOUT_NAMED = 128      /* some modifier takes its values from a table of names */
+    LAYOUT_BRANCHES = 8,   /* the last operand is a branch offset */
+    LAYOUT_BARE = 16,      /* LLVM echoes it without its suffix, which then names another form */
+    LAYOUT_SHADOWED = 32,  /* printed without a suffix, although an earlier form may fit the same text */
+    LAYOUT_SPARES_BUS = 64 /* it reads a scalar unasked, or may read fewer than others */
 };
 
-/* All of a form but its opcode, name and operands. The first seven members index isa_patterns. */
+/* All of a form but its opcode, name and operands. The first eight members index isa_patterns. */
 typedef struct Layout {
     uint16_t value;     /* with modifiers at their defaults */
     uint16_t fixed;     /* the bits that tell this form from others */
@@ -251,13 +252,14 @@ typedef struct Layout {
     uint16_t spare;     /* the other unused bits */
     uint16_t marks;     /* neg, abs and the like */
     uint16_t modifiers; /* the bits of all modifiers */
+    uint16_t named;     /* of those that take their values from a table of names */
     uint16_t filler;    /* what the mode fill-unused-sources sets */
     uint16_t rules;
     uint16_t other_meanings; /* classes whose spellings are a notation here, or a symbol */
     uint8_t operand_count, positional_count, written_count, optional_count, size, flags;
-    uint8_t suffix, suffixes;       /* the one that is printed, and the set that is accepted */
-    uint8_t opcode_at, opcode_rest; /* where Form.opcode lies, and what bits of the opcode elsewhere add to it */
-    Text format;
+    uint8_t opcode_at, opcode_rest;    /* where Form.opcode lies, and what bits of the opcode elsewhere add to it */
+    unsigned suffixes : 8, suffix : 4; /* the set that is accepted, and the one that is printed */
+    Text format : 20;
 } Layout;
 
 enum { IMPLICIT_VCC = 1, IMPLICIT_EXEC = 2, IMPLICIT_M0 = 4, IMPLICIT_SCC = 8 };
@@ -286,6 +288,7 @@ typedef struct Mnemonic {
     uint16_t offsets; /* into isa_list_offsets: what each generation adds to that */
 } Mnemonic;
 
+#pragma GCC visibility push(hidden) /* or each use would fetch the address from the GOT */
 extern const Code isa_codes[][2];
 extern const CodeRange isa_code_ranges[GENERATION_COUNT];
 extern const NamedRegister isa_named_registers[];
@@ -311,6 +314,7 @@ extern const uint16_t isa_list_offsets[];
 extern const uint32_t isa_decode_roots[GENERATION_COUNT][ROOT_COUNT]; /* bucket offset, shift and mask */
 extern const uint16_t isa_buckets[];                                  /* into isa_candidates */
 extern const uint16_t isa_candidates[];                               /* lists of forms that end with 0 */
+#pragma GCC visibility pop
 
 /* What each code means in one generation. */
 typedef const Code (*CodeTable)[2];
@@ -321,6 +325,10 @@ static inline CodeTable codes_of(Generation generation) {
 
 static inline const Code *code_in(CodeTable codes, unsigned code, bool is_pair) {
     return &codes[code][is_pair];
+}
+
+static inline const Code *code_at_entry(CodeTable codes, size_t entry) {
+    return (const Code *)codes + entry;
 }
 
 /* The forms of a mnemonic, in order of preference. The list ends with 0. */

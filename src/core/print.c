@@ -16,8 +16,8 @@ static bool has_symbol(const Printer *printer) {
 }
 
 /* Whether this repeats text that was just assembled, where LLVM's spelling need not give the bits again. */
-static bool is_echo(const Printer *printer, const View *view) {
-    return view->instruction->spelling & SPELT_IN_TEXT && !printer->options->exact;
+static bool is_echo(const Printer *printer, const gfxmc_instruction *instruction) {
+    return instruction->spelling & SPELT_IN_TEXT && !printer->options->exact;
 }
 
 /* The text of a code is at most 24 bytes. */
@@ -47,7 +47,7 @@ static char *print_long_literal(Printer *printer, char *out, const View *view, c
     if (literal_size(view) == 8) {
         bool is_implied = view->layout->size == 4 && !inline_code(view->target, operand->constants, literal) &&
                           (is_double ? literal >> 32 && (uint32_t)literal && (int64_t)literal >> 31 != -1
-                                     : literal >> 32 || is_echo(printer, view));
+                                     : literal >> 32 || is_echo(printer, view->instruction));
         return is_implied ? emit_hex(out, literal) : emit_forced(out, SPELT_LIT64, literal);
     }
     if (inline_code(view->target, operand->constants, literal) || inline_code(view->target, operand->constants, value))
@@ -97,8 +97,7 @@ static char *print_tuple(char *out, const View *view, Register reg, unsigned cla
     return emit_range(out, first % 256, reg.count);
 }
 
-ALWAYS_INLINE char *print_unmarked(Printer *printer, char *out, const View *view, const Operand *operand,
-                                   Register reg) {
+static char *print_unmarked(Printer *printer, char *out, const View *view, const Operand *operand, Register reg) {
     const Code *code = code_in(view->codes, reg.code, reg.count > 1);
     if (LIKELY(reg.count - 1U < 2 && reg.code - (unsigned)CODE_HALF >= CODE_VGPR - CODE_HALF))
         return emit_code(out, code);
@@ -109,7 +108,7 @@ ALWAYS_INLINE char *print_unmarked(Printer *printer, char *out, const View *view
     if (code->class & (CLASS_SGPR | VECTOR_REGISTERS))
         return print_tuple(out, view, reg, code->class);
     /* A real would assemble to a literal with an empty high half. */
-    if (operand->constants == CONSTANTS_SPLAT && code->class == CLASS_INLINE && !is_echo(printer, view))
+    if (operand->constants == CONSTANTS_SPLAT && code->class == CLASS_INLINE && !is_echo(printer, view->instruction))
         return emit_hex(out, inline_value(CONSTANTS_SPLAT, reg.code));
     return emit_code(out, code_in(view->codes, reg.code, is_64_bit(operand->constants)));
 }
@@ -261,19 +260,35 @@ static char *print_modifier(Printer *printer, char *out, const View *view, const
     }
 }
 
-static char *print_modifiers(Printer *printer, char *out, const View *view) {
-    for (unsigned i = view->layout->positional_count; i < view->layout->operand_count; i++) {
-        const Operand *operand = operand_at(view, i);
-        int64_t value = read_number(operand, view->instruction->words);
-        if (UNLIKELY(operand->flags & OPTION_AS_GIVEN) && is_echo(printer, view))
-            value = view->instruction->spelling & SPELT_GIVEN ? value | !operand->mask : 0;
+/* ---- The whole instruction ---- */
+
+/* The printer at one half of an instruction. The general code makes a View of it only when it is called for. */
+typedef struct Progress {
+    Printer printer;
+    const gfxmc_instruction *instruction;
+    const Form *form;
+} Progress;
+
+ALWAYS_INLINE View view_of(const Progress *progress) {
+    return view_as(progress->printer.target, progress->instruction, progress->form);
+}
+
+/* `changed` is the folded bits of those that may have to be printed. */
+static APART char *print_modifiers(Progress *progress, char *out, uint32_t changed) {
+    View view = view_of(progress);
+    const uint16_t *index = view.operands + view.layout->positional_count;
+    for (const uint16_t *end = view.operands + view.layout->operand_count; index < end; index++) {
+        const Operand *operand = &isa_operands[*index];
+        if (!(changed & operand->glance.hindrances))
+            continue;
+        int64_t value = read_number(operand, view.instruction->words);
+        if (UNLIKELY(operand->flags & OPTION_AS_GIVEN) && is_echo(&progress->printer, view.instruction))
+            value = view.instruction->spelling & SPELT_GIVEN ? value | !operand->mask : 0;
         if (value != operand->fallback || operand->flags & (OPTION_ALWAYS | OPTION_REQUIRED))
-            out = print_modifier(printer, out, view, operand, value);
+            out = print_modifier(&progress->printer, out, &view, operand, value);
     }
     return out;
 }
-
-/* ---- The whole instruction ---- */
 
 static bool is_shown(const View *view, const Operand *operand) {
     bool is_omitted_zero = operand->kind == OPERAND_NUMBER &&
@@ -282,49 +297,79 @@ static bool is_shown(const View *view, const Operand *operand) {
     return !(operand->flags & OPTION_UNWRITTEN) && !is_omitted_zero;
 }
 
-ALWAYS_INLINE char *print_half(Printer *printer, char *out, const View *view) {
-    const Layout *layout = view->layout;
-    const SuffixText *suffix =
-        suffix_text(UNLIKELY(layout->flags & LAYOUT_BARE) && is_echo(printer, view) ? SUFFIX_NONE : layout->suffix);
-    out = emit_text(out, isa_instructions[view->form->instruction].name);
+/* Any positional operand, with what separates it from the text before. */
+static APART char *print_operand(Progress *progress, char *out, const uint16_t *place) {
+    Printer *printer = &progress->printer;
+    View view = view_of(progress);
+    const Operand *operand = &isa_operands[*place];
+    if (UNLIKELY(operand->flags & (OPTION_UNWRITTEN | OPTION_OPTIONAL)) && !is_shown(&view, operand))
+        return out;
+    out = place > view.operands && !(operand->flags & OPTION_NO_COMMA) ? EMIT(out, ", ") : EMIT(out, " ");
+    if (operand->kind != OPERAND_REGISTER)
+        return print_immediate(printer, out, &view, (unsigned)(place - view.operands));
+    Register reg = read_register(&view, operand);
+    return (reg.marks | printer->vgpr_msb ? print_marked : print_unmarked)(printer, out, &view, operand, reg);
+}
+
+ALWAYS_INLINE char *print_mnemonic(const Progress *progress, char *out, const Form *form, const Layout *layout) {
+    bool is_bare = UNLIKELY(layout->flags & LAYOUT_BARE) && is_echo(&progress->printer, progress->instruction);
+    const SuffixText *suffix = suffix_text(is_bare ? SUFFIX_NONE : layout->suffix);
+    out = emit_text(out, isa_instructions[form->instruction].name);
     memcpy(out, suffix->text, sizeof suffix->text);
-    out += suffix->size;
-    for (unsigned i = 0; i < layout->positional_count; i++) {
-        const Operand *operand = operand_at(view, i);
-        if (UNLIKELY(operand->flags & (OPTION_UNWRITTEN | OPTION_OPTIONAL)) && !is_shown(view, operand))
-            continue;
-        *out = i && !(operand->flags & OPTION_NO_COMMA) ? ',' : ' ';
-        out[1] = ' ';
-        out += 1 + (*out == ',');
-        if (UNLIKELY(operand->kind != OPERAND_REGISTER)) {
-            out = print_immediate(printer, out, view, i);
-            continue;
-        }
-        Register reg = read_register(view, operand);
-        out = UNLIKELY(reg.marks | printer->vgpr_msb) ? print_marked(printer, out, view, operand, reg)
-                                                      : print_unmarked(printer, out, view, operand, reg);
+    return out + suffix->size;
+}
+
+/* Most operands are only the text of their code. */
+ALWAYS_INLINE char *print_half(Progress *progress, char *out, const Form *form, const Layout *layout) {
+    const gfxmc_target *target = progress->printer.target;
+    const gfxmc_instruction *instruction = progress->instruction;
+    const uint32_t *words = instruction->words;
+    uint32_t hindrances = fold_marks(bits_and(bits_in(words), isa_patterns[layout->marks])) | ANY_HINDRANCE;
+    if (UNLIKELY(progress->printer.vgpr_msb | (instruction->spelling & (SPELT_WIDE_RESULT | SPELT_WIDE_SOURCE))))
+        hindrances = UINT32_MAX;
+    CodeTable codes = codes_of(generation_of(target));
+    size_t is_wave64 = target->wave_size / 64;
+    const uint16_t *place = operand_list_of(form), *end = place + layout->positional_count;
+    out = print_mnemonic(progress, out, form, layout);
+    *out = ' ';
+    for (char *next = out + 1; place < end; place++, next = EMIT(out, ", ")) {
+        const Operand *operand = &isa_operands[*place];
+        const Code *code = code_at_entry(codes, entry_at_a_glance(&operand->glance, words[operand->word], is_wave64));
+        out = UNLIKELY((code->class | hindrances) & operand->glance.hindrances) ? print_operand(progress, out, place)
+                                                                                : emit_code(next, code);
     }
-    if (layout->flags & LAYOUT_INSISTS ||
-        bits_differ(bits_in(view->instruction->words), isa_patterns[layout->value], isa_patterns[layout->modifiers]))
-        out = print_modifiers(printer, out, view);
-    return out;
+    uint32_t changed = UNLIKELY(layout->flags & LAYOUT_INSISTS) ? UINT32_MAX : changed_modifiers(layout, words);
+    return changed ? print_modifiers(progress, out, changed) : out;
+}
+
+static APART char *print_second_half(Progress *progress, char *out) {
+    const Form *form = second_half_of(progress->printer.target, progress->instruction);
+    progress->form = form;
+    return form ? print_half(progress, EMIT(out, " :: "), form, &isa_layouts[form->layout]) : out;
+}
+
+static APART char *keep_every_bit(const Progress *progress, char *text, char *end) {
+    const gfxmc_target *target = progress->printer.target;
+    View halves[2];
+    bool is_exact =
+        !progress->printer.doubtful && !may_be_inexact(halves, view_halves(target, progress->instruction, halves));
+    return is_exact ? end : make_exact(target, progress->instruction, text, end);
 }
 
 size_t gfxmc_print(const gfxmc_target *target, const gfxmc_instruction *instruction, const gfxmc_print_options *options,
                    char *out) {
     static const gfxmc_print_options plain = {0};
     options = options ? options : &plain;
-    Printer printer = {target, options, false, options->vgpr_msb};
-    View halves[2];
-    halves[0] = view_as(target, instruction, &isa_forms[instruction->form]);
-    unsigned count = UNLIKELY(halves[0].layout->flags & LAYOUT_FIRST) ? view_halves(target, instruction, halves) : 1;
-    char *end = out;
-    for (unsigned i = 0; i < count; i++)
-        end = print_half(&printer, i ? EMIT(end, " :: ") : end, &halves[i]);
+    const Form *form = &isa_forms[instruction->form];
+    const Layout *layout = &isa_layouts[form->layout];
+    Progress progress = {{target, options, false, options->vgpr_msb}, instruction, form};
+    char *end = print_half(&progress, out, form, layout);
+    if (UNLIKELY(layout->flags & LAYOUT_FIRST))
+        end = print_second_half(&progress, end);
     end -= end[-1] == ' '; /* a gap with nothing after it */
     if (options->exact)
-        end = printer.doubtful || may_be_inexact(halves, count) ? make_exact(target, instruction, out, end) : end;
-    else if (UNLIKELY(!meets_condition(target, halves[0].form->condition)))
+        end = keep_every_bit(&progress, out, end);
+    else if (UNLIKELY(!meets_condition(target, form->condition)))
         end = EMIT(end, " unchecked");
     *end = 0;
     return (size_t)(end - out);

@@ -10,6 +10,14 @@ uint32_t read_scattered(const Operand *operand, const uint32_t *words) {
     return value;
 }
 
+unsigned view_halves(const gfxmc_target *target, const gfxmc_instruction *instruction, View halves[2]) {
+    halves[0] = view_as(target, instruction, &isa_forms[instruction->form]);
+    const Form *second = halves[0].layout->flags & LAYOUT_FIRST ? second_half_of(target, instruction) : NULL;
+    if (second)
+        halves[1] = view_as(target, instruction, second);
+    return second ? 2 : 1;
+}
+
 const Operand *find_operand(const View *view, OperandRole role) {
     for (unsigned i = 0; i < view->layout->positional_count; i++)
         if (operand_at(view, i)->role == role)

@@ -54,6 +54,13 @@ static inline Bits blank_bits(const Form *form) {
     return bits;
 }
 
+/* The bits in which modifiers differ from their defaults, folded. */
+static inline uint32_t changed_modifiers(const Layout *layout, const uint32_t *words) {
+    Bits bits = bits_in(words), blank = isa_patterns[layout->value];
+    Bits changed = {{bits.half[0] ^ blank.half[0], bits.half[1] ^ blank.half[1]}};
+    return fold_bits(bits_and(changed, isa_patterns[layout->modifiers]));
+}
+
 ALWAYS_INLINE View view_as(const gfxmc_target *target, const gfxmc_instruction *instruction, const Form *form) {
     const Layout *layout = &isa_layouts[form->layout];
     bool marked = bits_any(bits_and(bits_in(instruction->words), isa_patterns[layout->marks]));
@@ -62,6 +69,12 @@ ALWAYS_INLINE View view_as(const gfxmc_target *target, const gfxmc_instruction *
 
 /* Whether the target would have the form if it used the true16 syntax. */
 bool allowed_with_true16(const gfxmc_target *target, const Form *form);
+
+/* Whether the decoder tries the instruction's form first for all words that agree with it in the `known` bits. */
+bool is_settled_by(const gfxmc_target *target, const gfxmc_instruction *instruction, Bits known);
+
+/* NULL unless the instruction is dual. */
+const Form *second_half_of(const gfxmc_target *target, const gfxmc_instruction *instruction);
 
 /* The instruction's form, then that of its second half if it is dual. Returns how many there are. */
 unsigned view_halves(const gfxmc_target *target, const gfxmc_instruction *instruction, View halves[2]);
@@ -76,6 +89,10 @@ static inline const Effects *effects_of(const Form *form) {
 
 static inline bool has_trait(const Form *form, Trait trait) {
     return effects_of(form)->traits >> trait & 1;
+}
+
+static inline bool is_branch(const gfxmc_instruction *instruction) {
+    return isa_layouts[isa_forms[instruction->form].layout].flags & LAYOUT_BRANCHES;
 }
 
 static inline const char *name_of_form(const Form *form) {

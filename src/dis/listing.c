@@ -9,6 +9,7 @@ typedef struct Request {
     gfxmc_listing_options options;
     const gfxmc_writer *writer;
     Choice sections, symbols;
+    Recent *recents;
     gfxmc_target given_target; /* unless it has no processor */
 } Request;
 
@@ -27,7 +28,7 @@ void add_symbol_name(Job *job, const Listing *listing, Buffer *out, const char *
 static void list_code_object(Job *job, void *context, const gfxmc_code_object *found, Output *out) {
     const Request *request = context;
     const gfxmc_listing_options *options = &request->options;
-    Listing listing = {.options = options, .sections = &request->sections, .symbols = &request->symbols};
+    Listing listing = {options, &request->sections, &request->symbols, .recents = request->recents};
     gfxmc_target target = request->given_target;
     if (!options->code) /* tables can be listed even for a processor that we do not know */
         gfxmc_target_init(&target, gfxmc_processor_at(0)->name, NULL);
@@ -70,6 +71,7 @@ static void list_binary(Job *job, void *argument) {
             job_fail(job, NULL, "%s", error.message);
         options->walk.processor = NULL;
     }
+    request->recents = make_recents(job, options->walk.threads, RECENT_PLAIN);
     walk_binary(job, request->binary, &options->walk, request->writer, list_code_object, request);
     warn_of_missing(job, request, &request->sections, "there is no section named");
     warn_of_missing(job, request, &request->symbols, "the listed code has no symbol named");

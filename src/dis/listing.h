@@ -6,6 +6,7 @@
 
 #include "container/kernels.h"
 #include "core/emit.h"
+#include "dis/recent.h"
 #include "gfxmc/listing.h"
 #include "support/each.h"
 #include "support/parallel.h"
@@ -32,6 +33,7 @@ typedef struct Labels {
 typedef struct Listing {
     const gfxmc_listing_options *options;
     const Choice *sections, *symbols;
+    Recent *recents; /* by worker */
     CodeObject object;
     Labels *labels; /* for each section, by address, then name */
 } Listing;

@@ -5,10 +5,10 @@
 #include "core/emit.h"
 #include "core/view.h"
 #include "dis/listing.h"
-#include "dis/recent.h"
 #include "support/order.h"
 
-enum { TASK_BYTES = 128 << 10, TEXT_WIDTH = 60, LINE_ROOM = GFXMC_MAX_TEXT + 256, MIN_ZERO_RUN = 8, DATA_PER_ROW = 8 };
+enum { TASK_BYTES = 128 << 10, TEXT_WIDTH = 60, LINE_ROOM = GFXMC_MAX_TEXT + 256, ADDRESS_DIGITS = 12 };
+enum { MIN_ZERO_RUN = 8, DATA_PER_ROW = 8 };
 
 /* The code from one address that has labels to the next. */
 typedef struct CodeBlock {
@@ -35,21 +35,23 @@ typedef struct Lister {
     gfxmc_target target;
     Labels absolute; /* made when first needed */
     Buffer name;
-    RecentTexts *recent; /* of instructions under no s_set_vgpr_msb */
+    const Label *named; /* the last destination's label, */
+    Buffer destination; /* and its name as it is shown */
+    Recent *recent;
     uint8_t vgpr_msb;
 } Lister;
 
 /* ---- Instructions ---- */
 
-static inline char *emit_address(char *out, uint64_t address) {
-    return emit_hex_digits(out, address, address >> 48 ? hex_digit_count(address) : 12, 'A');
+/* What follows an instruction's text, which begins at `line`, up to its address. */
+static inline char *begin_comment(const char *line, char *out) {
+    memset(out, ' ', EMIT_SLACK);
+    return EMIT(out - line < TEXT_WIDTH ? (char *)line + TEXT_WIDTH : out, "// ");
 }
 
-/* What follows an instruction's text, which begins at `line`. */
-static inline char *begin_comment(const char *line, char *out, uint64_t address) {
-    memset(out, ' ', EMIT_SLACK);
-    out += out - line < TEXT_WIDTH ? TEXT_WIDTH - (out - line) : 0;
-    return EMIT(emit_address(EMIT(out, "// "), address), ":");
+static inline char *emit_address(char *out, uint64_t address) {
+    unsigned count = UNLIKELY(address >> 4 * ADDRESS_DIGITS) ? hex_digit_count(address) : ADDRESS_DIGITS;
+    return EMIT(emit_hex_digits(out, address, count, 'A'), ":");
 }
 
 static inline char *emit_word(char *out, uint32_t word) {
@@ -62,7 +64,7 @@ static inline char *emit_first_words(char *out, uint64_t bits, size_t size) {
     out[0] = out[9] = ' ';
     memcpy(out + 1, (char *)&digits + 8, 8);
     memcpy(out + 10, &digits, 8);
-    return out + (size == 4 ? 9 : 18);
+    return out + 9 + 9 * (size_t)(size > 4);
 }
 
 /* A word that is no instruction, or the last bytes of a section. Returns their number. */
@@ -72,11 +74,11 @@ static size_t list_unknown(Lister *lister, uint64_t address, const uint8_t *byte
     if (available >= 4) {
         uint32_t word = (uint32_t)load_little(bytes, 4);
         out = emit_hex_digits(EMIT(out, "\t.long 0x"), word, 8, 'a');
-        out = emit_word(begin_comment(line, out, address), word);
+        out = emit_word(emit_address(begin_comment(line, out), address), word);
     } else {
         for (size_t i = 0; i < available; i++)
             out = emit_hex_digits(i ? EMIT(out, ", 0x") : EMIT(out, "\t.byte 0x"), bytes[i], 2, 'a');
-        out = begin_comment(line, out, address);
+        out = emit_address(begin_comment(line, out), address);
         for (size_t i = 0; i < available; i++)
             out = emit_hex_digits(EMIT(out, " "), bytes[i], 2, 'A');
     }
@@ -115,63 +117,82 @@ static const Label *label_before(Lister *lister, uint64_t address) {
     return after > lister->absolute.first ? after - 1 : NULL;
 }
 
+/* Adds to the last line. */
 static void add_destination(Lister *lister, uint64_t address) {
     const Label *label = label_before(lister, address);
-    Buffer *text = &lister->out->text;
     if (!label)
         return;
-    text->count--;
-    buffer_add(lister->job, text, " <", 2);
-    add_symbol_name(lister->job, lister->listing, text, label->name);
-    char *out = ARRAY_ROOM(lister->job, text, EMIT_SLACK);
+    Buffer *text = &lister->out->text, *name = &lister->destination;
+    if (label != lister->named) {
+        name->count = 0;
+        add_symbol_name(lister->job, lister->listing, name, (lister->named = label)->name);
+    }
+    char *out = EMIT(ARRAY_ROOM(lister->job, text, name->count + EMIT_SLACK) - 1, " <");
+    out = (char *)memcpy(out, name->count ? name->items : "", name->count) + name->count;
     if (address != label->address)
         out = emit_hex(EMIT(out, "+"), address - label->address);
     text->count = (size_t)(EMIT(out, ">\n") - text->items);
 }
 
+/* Ends a line whose text reaches to `out`. At least 8 bytes can be read. */
+ALWAYS_INLINE char *emit_comment(const char *line, char *out, uint64_t address, const void *bytes, size_t size) {
+    out = emit_first_words(emit_address(begin_comment(line, out), address), load_little(bytes, 8), size);
+    for (size_t at = 8; at < size; at += 4)
+        out = emit_word(out, (uint32_t)load_little((const char *)bytes + at, 4));
+    return EMIT(out, "\n");
+}
+
+/* No plain label is inside a block. */
+static const Label *label_of_destination(const Lister *lister, uint64_t destination) {
+    const CodeBlock *block = lister->block;
+    if (destination > block->start && destination < block->end)
+        return NULL;
+    return plain_label_at(lister->listing->labels[block->labels.first->section], destination);
+}
+
 /* Returns the instruction's size. */
 static size_t list_new_instruction(Lister *lister, uint64_t address, const uint8_t *bytes, size_t available) {
     gfxmc_instruction instruction;
-    gfxmc_print_options options = {0};
-    uint64_t destination;
     if (gfxmc_decode(&lister->target, bytes, available, &instruction) < 0)
         return list_unknown(lister, address, bytes, available);
+    const Form *form = &isa_forms[instruction.form];
+    uint64_t destination;
     bool branches = gfxmc_branch_target(&instruction, address, &destination);
-    if (branches) {
-        const Label *label = plain_label_at(lister->listing->labels[lister->block->labels.first->section], destination);
-        options = label ? name_as_operand(lister, label->name) : options;
-    }
+    const Label *label = branches ? label_of_destination(lister, destination) : NULL;
+    gfxmc_print_options options = label ? name_as_operand(lister, label->name) : (gfxmc_print_options){0};
     options.vgpr_msb = lister->vgpr_msb;
-    bool is_setting = has_trait(&isa_forms[instruction.form], TRAIT_EXTENDS_VGPRS);
-    if (is_setting || options.vgpr_msb)
-        lister->vgpr_msb = gfxmc_vgpr_msb_after(&instruction, lister->vgpr_msb);
     Buffer *text = &lister->out->text;
-    char *line = ARRAY_ROOM(lister->job, text, LINE_ROOM + options.symbol_size), *out = EMIT(line, "\t");
-    out += gfxmc_print(&lister->target, &instruction, &options, out);
-    uint64_t bits = load_little(instruction.words, 8);
-    if (!branches && !options.vgpr_msb && !is_setting)
-        remember_text(lister->recent, bits, instruction.size, line, (size_t)(out - line));
+    char *line = ARRAY_ROOM(lister->job, text, LINE_ROOM + options.symbol_size), *start = EMIT(line, "\t");
+    size_t length = gfxmc_print(&lister->target, &instruction, &options, start);
+    if (options.vgpr_msb || has_trait(form, TRAIT_EXTENDS_VGPRS))
+        lister->vgpr_msb = gfxmc_vgpr_msb_after(&instruction, lister->vgpr_msb);
+    else if (!branches && instruction.words[0]) /* zeros may be skipped */
+        remember(lister->recent, &instruction, start, length);
+    text->count =
+        (size_t)(emit_comment(line, start + length, address, instruction.words, instruction.size) - text->items);
     /* LLVM explains a branch only where the offset is the first operand. */
-    branches = branches && !options.symbol && !memchr(line, ',', (size_t)(out - line));
-    out = emit_first_words(begin_comment(line, out, address), bits, instruction.size);
-    for (unsigned i = 2; i < instruction.size / 4; i++)
-        out = emit_word(out, instruction.words[i]);
-    text->count = (size_t)(EMIT(out, "\n") - text->items);
-    if (branches)
+    if (branches && !label && isa_layouts[form->layout].written_count == 1)
         add_destination(lister, destination);
     return instruction.size;
 }
 
-static inline size_t list_instruction(Lister *lister, uint64_t address, const uint8_t *bytes, size_t available) {
+/* Lists instructions that begin before `stop` for as long as they have patterns, and returns how far it has come. */
+static APART uint64_t list_known_instructions(const Lister *lister, uint64_t address, uint64_t stop) {
+    const Recent *recent = lister->recent;
+    const ElfSection *section = lister->section;
+    const uint8_t *bytes = section->data + (address - section->address), *end = section->data + section->size;
     Buffer *text = &lister->out->text;
-    char *line = ARRAY_ROOM(lister->job, text, LINE_ROOM);
-    const RecentKey *known =
-        available >= 8 && !lister->vgpr_msb ? recall_text(lister->recent, load_little(bytes, 8), line) : NULL;
-    if (!known)
-        return list_new_instruction(lister, address, bytes, available);
-    char *out = emit_first_words(begin_comment(line, line + known->length, address), known->bits, known->size);
-    text->count = (size_t)(EMIT(out, "\n") - text->items);
-    return known->size;
+    char *out = ARRAY_ROOM(lister->job, text, LINE_ROOM), *full = text->items + text->capacity - LINE_ROOM;
+    for (const Pattern *pattern = recall(recent, bytes, end), *next; pattern && address < stop && out < full;
+         pattern = next) {
+        size_t size = pattern->size;
+        next = recall(recent, bytes + size, end);
+        out = emit_comment(out, emit_pattern(EMIT(out, "\t"), recent, pattern, bytes), address, bytes, size);
+        bytes += size;
+        address += size;
+    }
+    text->count = (size_t)(out - text->items);
+    return address;
 }
 
 /* Relocations count from the section's start only in a relocatable object. */
@@ -190,32 +211,37 @@ static void list_relocation(Lister *lister, uint64_t address) {
     add_relocation_value(lister->job, lister->listing, text, &lister->listing->object.symbols, lister->relocation++);
 }
 
-static inline uint64_t zeros_to_skip(const uint8_t *bytes, uint64_t most) {
+static uint64_t zeros_to_skip(const uint8_t *bytes, uint64_t most) {
     uint64_t count = 0;
-    if (most >= MIN_ZERO_RUN && !load_little(bytes, MIN_ZERO_RUN))
-        while (count < most && !bytes[count])
-            count++;
-    return count & ~3ULL;
+    while (count < most && !bytes[count])
+        count++;
+    return count < MIN_ZERO_RUN ? 0 : count & ~3ULL;
+}
+
+/* Lists one item or more, and returns their end. Only the last can reach past `stop`. */
+static uint64_t list_items(Lister *lister, uint64_t start, uint64_t stop) {
+    uint64_t address = lister->vgpr_msb ? start : list_known_instructions(lister, start, stop);
+    if (address > start && address >= stop)
+        return address;
+    uint64_t offset = address - lister->section->address;
+    const uint8_t *bytes = lister->section->data + offset;
+    uint64_t zeros = lister->listing->options->show_zeros ? 0 : zeros_to_skip(bytes, stop - address);
+    if (zeros)
+        buffer_add_text(lister->job, &lister->out->text, "\t\t...\n");
+    return address + (zeros ? zeros : list_new_instruction(lister, address, bytes, lister->section->size - offset));
 }
 
 /* The last instruction may run on past the block's end, though not past the section's. */
 static void list_instructions(Lister *lister, uint64_t address) {
-    const ElfSection *section = lister->section;
-    const uint64_t end = lister->block->end, section_end = section->address + section->size;
-    const bool skips_zeros = !lister->listing->options->show_zeros;
+    const uint64_t end = lister->block->end;
     uint64_t relocated = next_relocated_address(lister);
     for (; relocated < address; relocated = next_relocated_address(lister))
         lister->relocation++;
     while (address < end) {
-        const uint8_t *bytes = section->data + (address - section->address);
-        uint64_t size = skips_zeros ? zeros_to_skip(bytes, (relocated < end ? relocated : end) - address) : 0;
-        if (size)
-            buffer_add_text(lister->job, &lister->out->text, "\t\t...\n");
-        else
-            size = list_instruction(lister, address, bytes, section_end - address);
-        for (address += size; relocated < address; relocated = next_relocated_address(lister))
-            list_relocation(lister, relocated);
         output_drain(lister->job, lister->out);
+        address = list_items(lister, address, relocated < end ? relocated : end);
+        for (; relocated < address; relocated = next_relocated_address(lister))
+            list_relocation(lister, relocated);
     }
 }
 
@@ -301,10 +327,9 @@ static void list_block(Lister *lister) {
         return;
     }
     unsigned wave_size = wave_size_at(object, block->labels.first->section, block->start);
-    if (wave_size != lister->target.wave_size && !object->target.internal.requested_waves) {
+    if (wave_size != lister->target.wave_size && !object->target.internal.requested_waves)
         lister->target = target_in_wave_size(&object->target, wave_size);
-        forget_recent(lister->recent);
-    }
+    retarget_recent(lister->recent, &lister->target);
     lister->vgpr_msb = 0;
     uint64_t address = block->start;
     for (const Label *label = block->labels.first; label < block->labels.end && address == block->start; label++)
@@ -323,7 +348,7 @@ static void list_blocks(Job *job, void *context, size_t task, Output *out) {
     const Plan *plan = context;
     const ElfFile *file = &plan->listing->object.elf;
     Lister lister = {.job = job, .listing = plan->listing, .out = out, .target = plan->listing->object.target};
-    forget_recent(lister.recent = job_resize(job, NULL, sizeof(RecentTexts)));
+    lister.recent = &plan->listing->recents[out->worker];
     (void)ARRAY_ROOM(job, &out->text, OUTPUT_PIECE + 2 * LINE_ROOM);
     for (size_t i = task ? plan->task_ends.items[task - 1] : 0; i < plan->task_ends.items[task]; i++) {
         lister.block = &plan->blocks.items[i];

@@ -1,48 +1,142 @@
-/* The text of recent instructions. About half of all instructions repeat one of them bit for bit, and copying is far
- * cheaper than decoding and printing. `bits` are always the 8 bytes at an instruction, whatever its size. */
+/* The text of recent instructions. Nine in ten differ from a recent one only in the numbers of their registers and in
+ * their offsets. So what the decoder and the printer made of that one is kept as a pattern, with holes for those. */
 #ifndef GFXMC_DIS_RECENT_H
 #define GFXMC_DIS_RECENT_H
 
-#include <stdint.h>
-#include <string.h>
+#include "core/emit.h"
+#include "core/view.h"
+#include "support/parallel.h"
 
-enum { RECENT_BITS = 11, RECENT_TEXT = 64 };
+enum { PLACE_BITS = 14, PATTERN_COUNT = 4096, MOST_HOLES = 10, MOST_OFFSETS = 2 };
+enum { LONGEST_TEXT = 112, USUAL_HEAD = 48, USUAL_PIECE = 32 };
+enum { LOW_SGPR_BITS = 6 }; /* only s0 to s63 fill holes, since all codes with no higher bit are SGPRs */
 
-typedef struct RecentKey {
-    uint64_t bits;
-    uint8_t size, length; /* of the instruction, 0 for an empty place; and of its text */
-} RecentKey;
+/* Four words of an instruction, in one vector. */
+typedef uint64_t Lanes __attribute__((vector_size(16)));
 
-typedef struct RecentTexts {
-    RecentKey keys[1 << RECENT_BITS];
-    char texts[1 << RECENT_BITS][RECENT_TEXT];
-} RecentTexts;
+/* Some of a pattern's text. */
+typedef struct Piece {
+    uint8_t start, length;
+} Piece;
 
-/* Before the first use, and whenever the same bits would be printed differently. */
-static inline void forget_recent(RecentTexts *recent) {
-    memset(recent->keys, 0, sizeof recent->keys);
+/* A register's number. */
+typedef struct Hole {
+    uint8_t byte, shift, mask, addend;
+    Piece after;
+} Hole;
+
+/* A modifier such as offset:16, which is left out if it is 0. */
+typedef struct OffsetHole {
+    uint16_t operand;
+    Piece keyword, after;
+} OffsetHole;
+
+typedef struct Pattern {
+    _Alignas(64) Lanes fixed;
+    Lanes value;
+    Lanes reach, tops; /* in the field of each tuple: its count less one, and its highest bit */
+    uint16_t form;
+    uint8_t size, hole_count, offset_count;
+    uint8_t rules; /* that exact text must check again with each set of numbers */
+    Piece head;
+    OffsetHole offsets[MOST_OFFSETS];
+    Hole holes[MOST_HOLES];
+    char text[LONGEST_TEXT];
+} Pattern;
+
+/* What the patterns so far have shown of the instructions that begin with the same few bits. It only steers the hash,
+ * so a wrong guess costs no more than a miss. */
+typedef struct Root {
+    _Alignas(64) Lanes ignored; /* holes, and whatever is past the shortest instruction */
+    uint64_t vgpr_signs;        /* a bit that makes the eight below it a VGPR's number */
+    uint64_t sgpr_signs;        /* the bit above the number of a low SGPR, */
+    uint64_t sgpr_tops;         /* and with it, the rest of that field */
+    uint32_t tail;              /* where a longer instruction has its next word */
+} Root;
+
+typedef enum RecentStyle { RECENT_PLAIN, RECENT_EXACT, RECENT_TEXTLESS } RecentStyle;
+
+typedef struct Recent {
+    RecentStyle style;
+    unsigned made; /* patterns so far */
+    gfxmc_target target;
+    uint32_t numbers[256]; /* up to three digits, then how many */
+    Root roots[WORD_ROOTS];
+    uint16_t places[1 << PLACE_BITS];    /* into `patterns`; the first fits nothing */
+    Pattern patterns[PATTERN_COUNT + 2]; /* taken in turn, for fresh memory is dear; the last is only slack */
+} Recent;
+
+/* One for each of the threads, by Output.worker. */
+Recent *make_recents(Job *job, unsigned threads, RecentStyle style);
+
+/* Before each stretch of code. The patterns are forgotten if the target is another. */
+void retarget_recent(Recent *recent, const gfxmc_target *target);
+
+/* Keeps an instruction that was decoded for the target, and its text in the style, if a pattern can hold them.
+ * The text is still as gfxmc_print left it. */
+void remember(Recent *recent, const gfxmc_instruction *instruction, const char *text, size_t length);
+
+/* Whether an instruction that fits a pattern keeps the rules that depend on its numbers. */
+bool keeps_rules(const Recent *recent, const Pattern *pattern, const uint8_t *bytes);
+
+static inline Lanes lanes_at(const void *bytes) {
+    return (Lanes)vector_at(bytes);
 }
 
-/* Most encodings of two words begin with two set bits. A wrong guess only makes a miss likelier. */
-static inline size_t recent_place(uint64_t bits) {
-    uint64_t second_word = -(bits >> 31 & bits >> 30 & 1);
-    return (bits & (second_word | UINT32_MAX)) * 0x9e3779b97f4a7c15 >> (64 - RECENT_BITS);
+static inline uint64_t hash_without_holes(const Root *root, const uint8_t *bytes) {
+    uint64_t low = load_little(bytes, 8), vgprs = low & root->vgpr_signs, tops = low & root->sgpr_tops;
+    uint64_t sgprs = root->sgpr_signs & ~(tops | tops >> 1 | tops >> 2);
+    low &= ~(root->ignored[0] | (vgprs - (vgprs >> 8)) | (sgprs - (sgprs >> LOW_SGPR_BITS)));
+    return (low + (load_little(bytes + 8, 8) & ~root->ignored[1]) * 0x2545f491) * 0x9e3779b97f4a7c15;
 }
 
-/* If the instruction is known, copies RECENT_TEXT bytes to `out` and gives its key; otherwise NULL. */
-static inline const RecentKey *recall_text(const RecentTexts *recent, uint64_t bits, char *out) {
-    const RecentKey *key = &recent->keys[recent_place(bits)];
-    if (((key->bits ^ bits) << (8 * key->size & 32)) | !key->size)
+static inline uint64_t hash_with_tail(const Root *root, const uint8_t *bytes, uint64_t hash) {
+    return hash + (load_little(bytes + root->tail, 4) + 1) * 0xc2b2ae3d27d4eb4f;
+}
+
+/* A tuple runs past the last register if adding its reach clears its highest bit. */
+static inline bool fits_pattern(const Pattern *pattern, Lanes bits) {
+    Lanes overruns = bits & ~(bits + pattern->reach) & pattern->tops;
+    return is_zero((Vector)(((bits & pattern->fixed) ^ pattern->value) | overruns));
+}
+
+/* The pattern of the instruction at `bytes`, or NULL. The code reaches to `end`.
+ * Ask for the next before writing this one: the look-up is then not undone by the branches that writing mispredicts. */
+ALWAYS_INLINE const Pattern *recall(const Recent *recent, const uint8_t *bytes, const uint8_t *end) {
+    if (UNLIKELY(end - bytes < GFXMC_MAX_SIZE))
         return NULL;
-    memcpy(out, recent->texts[key - recent->keys], RECENT_TEXT);
-    return key;
+    const Root *root = &recent->roots[load_little(bytes, 4) >> ROOT_SHIFT];
+    uint64_t hash = hash_without_holes(root, bytes);
+    const Pattern *pattern = &recent->patterns[recent->places[hash >> (64 - PLACE_BITS)]];
+    __builtin_prefetch(pattern->holes);
+    __builtin_prefetch(pattern->text);
+    if (LIKELY(fits_pattern(pattern, lanes_at(bytes))))
+        return pattern;
+    pattern = &recent->patterns[recent->places[hash_with_tail(root, bytes, hash) >> (64 - PLACE_BITS)]];
+    return fits_pattern(pattern, lanes_at(bytes)) ? pattern : NULL;
 }
 
-/* Keeps a text that depends on nothing but the bits, if both are short enough. RECENT_TEXT bytes are read. */
-static inline void remember_text(RecentTexts *recent, uint64_t bits, size_t size, const char *text, size_t length) {
-    size_t place = recent_place(bits);
-    recent->keys[place] = (RecentKey){bits, (uint8_t)(size <= 8 && length <= RECENT_TEXT ? size : 0), (uint8_t)length};
-    memcpy(recent->texts[place], text, RECENT_TEXT);
+ALWAYS_INLINE char *emit_piece(char *out, const Pattern *pattern, const Piece *piece, size_t usual) {
+    const char *text = (const char *)pattern + offsetof(Pattern, text) + piece->start;
+    size_t length = piece->length;
+    memcpy(out, text, usual);
+    if (UNLIKELY(length > usual))
+        memcpy(out + usual, text + usual, LONGEST_TEXT - usual);
+    return out + length;
+}
+
+char *emit_offsets(char *out, const Pattern *pattern, const uint8_t *bytes);
+
+/* Needs as much room as gfxmc_print. */
+ALWAYS_INLINE char *emit_pattern(char *out, const Recent *recent, const Pattern *pattern, const uint8_t *bytes) {
+    out = emit_piece(out, pattern, &pattern->head, USUAL_HEAD);
+    for (const Hole *hole = pattern->holes, *end = hole + pattern->hole_count; hole < end; hole++) {
+        uint8_t number = (uint8_t)((load_little(bytes + hole->byte, 4) >> hole->shift & hole->mask) + hole->addend);
+        uint32_t digits = recent->numbers[number];
+        memcpy(out, &digits, sizeof digits);
+        out = emit_piece(out + (digits >> 24), pattern, &hole->after, USUAL_PIECE);
+    }
+    return pattern->offset_count ? emit_offsets(out, pattern, bytes) : out;
 }
 
 #endif

@@ -191,7 +191,8 @@ static void print_chunk(Printer *printer, const Chunk *chunk) {
 
 static void print_batch(Job *job, void *context, size_t index, Output *out) {
     const Source *source = context;
-    Printer printer = {.job = job, .out = out, .source = source};
+    Printer printer = {.job = job, .out = out, .source = source, .recent = &source->printed[out->worker]};
+    (void)room_for(&printer, OUTPUT_PIECE + GFXMC_MAX_TEXT * 4);
     for (size_t i = source->batches.items[index]; i < source->batches.items[index + 1]; i++)
         if (source->chunks.items[i].is_kept)
             print_chunk(&printer, &source->chunks.items[i]);
@@ -266,6 +267,7 @@ typedef struct Request {
     const gfxmc_input *input;
     const gfxmc_disassemble_options *options;
     gfxmc_writer writer;
+    Recent *scanned, *printed;
     atomic_size_t seen, written;
 } Request;
 
@@ -275,7 +277,8 @@ static void write_code_object(Job *job, void *context, const gfxmc_code_object *
     request->seen++;
     if (options->object && options->object != found->index + 1)
         return;
-    Source source = {.job = job, .options = options, .object = read_code_object(job, &found->file, NULL)};
+    Source source = {job, options, request->scanned, request->printed,
+                     .object = read_code_object(job, &found->file, NULL)};
     if (options->kernel && !has_chosen_function(job, &source.object, options->kernel))
         return;
     request->written++;
@@ -314,7 +317,7 @@ static gfxmc_input read_hex(Job *job, const gfxmc_input *text) {
 static void write_raw_code(Job *job, const Request *request) {
     const gfxmc_disassemble_options *options = request->options;
     gfxmc_input code = *request->input;
-    Source source = {.job = job, .options = options, .is_raw = true};
+    Source source = {job, options, request->scanned, request->printed, .is_raw = true};
     gfxmc_error error;
     if (!options->walk.processor)
         job_fail(job, code.name, "%s; to read it as raw code or hexadecimal, name the processor with -mcpu",
@@ -343,6 +346,8 @@ static void write_raw_code(Job *job, const Request *request) {
 static void disassemble(Job *job, void *argument) {
     Request *request = argument;
     const gfxmc_disassemble_options *options = request->options;
+    request->scanned = make_recents(job, options->walk.threads, RECENT_TEXTLESS);
+    request->printed = make_recents(job, options->walk.threads, RECENT_EXACT);
     if (options->input != GFXMC_INPUT_ANY || !is_binary(request->input)) {
         write_raw_code(job, request);
         return;

@@ -6,6 +6,7 @@
 #define GFXMC_DIS_SOURCE_H
 
 #include "container/kernels.h"
+#include "dis/recent.h"
 #include "gfxmc/disassemble.h"
 #include "support/each.h"
 #include "support/parallel.h"
@@ -76,13 +77,6 @@ struct SourceSection {
 
 typedef enum ChunkKind { CHUNK_DATA, CHUNK_CODE, CHUNK_DESCRIPTOR, CHUNK_METADATA } ChunkKind;
 
-/* What the first pass found at a word of code, so that printing need not decode it again. */
-typedef struct Decoded {
-    uint16_t form;
-    int8_t size; /* or why it does not decode */
-    bool branches;
-} Decoded;
-
 typedef struct Chunk {
     SourceSection *section;
     uint64_t start, end;
@@ -91,7 +85,6 @@ typedef struct Chunk {
     uint32_t alignment;
     SourceSymbol *symbol;      /* a function or an object that starts it; or NULL */
     const SourceSymbol *entry; /* the kernel of a descriptor that can be an .amdhsa_kernel block */
-    Decoded *decoded;          /* by word, for those that start an instruction */
     uint8_t wave_size;
     bool needs_true16;
     bool is_kept, opens_section, changes_wave_size;
@@ -117,6 +110,7 @@ typedef enum Idiom {
 typedef struct Source {
     Job *job;
     const gfxmc_disassemble_options *options;
+    Recent *scanned, *printed; /* by worker */
     CodeObject object;
     bool is_linked, is_raw;
     unsigned os_abi;                       /* that the source's triple names */
@@ -140,6 +134,13 @@ static inline const gfxmc_target *target_of(const Source *source, const Chunk *c
 
 static inline SourceSymbol *descriptor_symbol(const Source *source, const Kernel *kernel) {
     return &source->symbols.items[kernel->descriptor_symbol - source->object.symbols.items];
+}
+
+/* Whether the instruction at an offset branches to a place that a label can mark. */
+static inline bool has_destination(const SourceSection *section, const gfxmc_instruction *instruction, uint64_t at,
+                                   uint64_t *destination) {
+    return is_branch(instruction) && instruction->size == 4 && gfxmc_branch_target(instruction, at, destination) &&
+           *destination <= section->elf->size && at % 4 == 0;
 }
 
 /* The size of a function follows its code through an edit. */
@@ -200,7 +201,7 @@ void settle_reference(Source *source, Reference *reference);
 void prepare_scan(Source *source);
 
 /* Notes the chunk's branch targets and where it reads the PC. Threads may scan different chunks at once. */
-void scan_code(const Source *source, Chunk *chunk);
+void scan_code(const Source *source, Chunk *chunk, Recent *recent);
 
 /* After scan_code, on the job's thread: turns what the code adds to the PC into references. */
 void follow_addresses(Source *source, const Chunk *chunk);

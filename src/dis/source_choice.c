@@ -48,13 +48,13 @@ static void keep_targets(Source *source, Pending *pending, SourceSection *sectio
     }
 }
 
-static void keep_what_is_reached(Source *source, Pending *pending) {
+static void keep_what_is_reached(Source *source, Pending *pending, const Output *out) {
     while (pending->count) {
         Chunk *chunk = pending->items[--pending->count];
         SourceSection *section = chunk->section;
         size_t known = section->references.count;
         if (chunk->kind == CHUNK_CODE) {
-            scan_code(source, chunk);
+            scan_code(source, chunk, &source->scanned[out->worker]);
             follow_addresses(source, chunk);
         }
         if (section->references.count) {
@@ -77,7 +77,7 @@ static void align_kept_data(Source *source) {
     }
 }
 
-static void choose_part(Source *source, const char *pattern) {
+static void choose_part(Source *source, const char *pattern, const Output *out) {
     Pending pending = {0};
     Buffer scratch = {0};
     EACH (symbol, source->symbols)
@@ -89,22 +89,23 @@ static void choose_part(Source *source, const char *pattern) {
     EACH (chunk, source->chunks)
         if (chunk->section->elf->type == SHT_NOTE)
             keep_point(source, &pending, (Point){chunk->section, chunk->start});
-    keep_what_is_reached(source, &pending);
+    keep_what_is_reached(source, &pending, out);
     align_kept_data(source);
 }
 
 /* ---- All of it ---- */
 
 static void scan_batch(Job *job, void *context, size_t index, Output *out) {
-    (void)job, (void)out;
+    (void)job;
     const Source *source = context;
     for (size_t i = source->batches.items[index]; i < source->batches.items[index + 1]; i++)
         if (source->chunks.items[i].kind == CHUNK_CODE && source->chunks.items[i].is_kept)
-            scan_code(source, &source->chunks.items[i]);
+            scan_code(source, &source->chunks.items[i], &source->scanned[out->worker]);
 }
 
 static void scan_kept_code(Source *source, const Output *out) {
-    run_in_order(source->job, &(Output){.threads = out->threads}, source->batches.count - 1, scan_batch, source);
+    run_in_order(source->job, &(Output){.threads = out->threads, .worker = out->worker}, source->batches.count - 1,
+                 scan_batch, source);
 }
 
 static void choose_all(Source *source, const Output *out) {
@@ -131,7 +132,7 @@ void choose_chunks(Source *source, const Output *out) {
     }
     *ARRAY_ADD(source->job, &source->batches) = source->chunks.count;
     if (source->options->kernel && !source->is_raw)
-        choose_part(source, source->options->kernel);
+        choose_part(source, source->options->kernel, out);
     else
         choose_all(source, out);
 }

@@ -4,7 +4,6 @@
 
 #include "check/views.h"
 #include "core/parse.h"
-#include "dis/recent.h"
 #include "dis/source_print.h"
 
 enum { COMMENT_COLUMN = 64, SHORTEST_FILL = 4, LINE_ROOM = GFXMC_MAX_TEXT + 256 };
@@ -15,6 +14,7 @@ typedef struct Line {
     gfxmc_instruction instruction;
     gfxmc_print_options options;
     MarkKind mark;
+    bool is_ordinary; /* any like it would be printed alike */
 } Line;
 
 /* ---- Comments ---- */
@@ -42,10 +42,10 @@ static char *emit_comment(const Printer *printer, const char *start, char *out, 
     return out;
 }
 
-static inline void end_line(const Printer *printer, const char *start, char *out, uint64_t at, size_t size) {
+static inline char *end_line(const Printer *printer, const char *start, char *out, uint64_t at, size_t size) {
     if (printer->source->options->addresses | printer->source->options->bytes | printer->source->options->live)
         out = emit_comment(printer, start, out, at, size);
-    wrote_up_to(printer, EMIT(out, "\n"));
+    return EMIT(out, "\n");
 }
 
 /* ---- Symbolic operands ---- */
@@ -126,31 +126,10 @@ static bool is_portable(const Printer *printer, const Line *line) {
 
 static void print_instruction(const Printer *printer, const Line *line) {
     char *start = EMIT(room_for(printer, LINE_ROOM + line->options.symbol_size), "\t");
-    char *out =
-        start + gfxmc_print(target_of(printer->source, printer->chunk), &line->instruction, &line->options, start);
-    end_line(printer, start, out, line->at, line->instruction.size);
-}
-
-static void prepare_recent_texts(Printer *printer) {
-    if (printer->recent && printer->recent_wave_size == printer->chunk->wave_size)
-        return;
-    if (!printer->recent)
-        printer->recent = job_resize(printer->job, NULL, sizeof(RecentTexts));
-    forget_recent(printer->recent);
-    printer->recent_wave_size = printer->chunk->wave_size;
-}
-
-/* For one of up to two words, without a symbol. */
-static inline void print_short_instruction(const Printer *printer, const Line *line) {
-    uint64_t bits = load_little(line->instruction.words, 8);
-    char *start = EMIT(room_for(printer, LINE_ROOM), "\t");
-    const RecentKey *known = recall_text(printer->recent, bits, start);
-    size_t length =
-        known ? known->length
-              : gfxmc_print(target_of(printer->source, printer->chunk), &line->instruction, &line->options, start);
-    if (!known)
-        remember_text(printer->recent, bits, line->instruction.size, start, length);
-    end_line(printer, start, start + length, line->at, line->instruction.size);
+    size_t length = gfxmc_print(target_of(printer->source, printer->chunk), &line->instruction, &line->options, start);
+    if (line->is_ordinary)
+        remember(printer->recent, &line->instruction, start, length);
+    wrote_up_to(printer, end_line(printer, start, start + length, line->at, line->instruction.size));
 }
 
 /* An anchor shares the line of its instruction, so that nothing can be put between them. */
@@ -196,7 +175,7 @@ static uint64_t print_undecoded(Printer *printer, uint64_t at, int why) {
     char *start = EMIT(room_for(printer, LINE_ROOM), "\t");
     char *out = emit_hex_digits(EMIT(start, ".long 0x"), (uint32_t)load_little(printer->data + at, 4), 8, 'a');
     out = why == GFXMC_TRUNCATED ? EMIT(out, " ; truncated instruction") : EMIT(out, " ; unknown instruction");
-    end_line(printer, start, out, at, 4);
+    wrote_up_to(printer, end_line(printer, start, out, at, 4));
     return end;
 }
 
@@ -265,62 +244,73 @@ static uint64_t print_padding(Printer *printer, uint64_t at) {
     return chunk->end;
 }
 
-/* A fixed-size copy and a mask, since a branch on the size could not be predicted. */
-static inline void recall(gfxmc_instruction *out, const uint8_t *bytes, uint64_t available, Decoded decoded) {
-    static const uint32_t masks[2 * GFXMC_MAX_SIZE / 4] = {UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX, UINT32_MAX};
-    uint8_t tail[GFXMC_MAX_SIZE];
-    if (available < GFXMC_MAX_SIZE)
-        bytes = memcpy(memset(tail, 0, sizeof tail), bytes, available);
-    typedef uint32_t Words __attribute__((vector_size(16)));
-    const uint32_t *mask = masks + (GFXMC_MAX_SIZE - decoded.size) / 4;
-    Words words, kept;
-    memcpy(&words, bytes, sizeof words);
-    memcpy(&kept, mask, sizeof kept);
-    words &= kept;
-    memcpy(out->words, &words, sizeof words);
-    out->words[4] = (uint32_t)load_little(bytes + sizeof words, 4) & mask[4];
-    out->form = decoded.form;
-    out->size = (uint8_t)decoded.size;
-    out->spelling = 0;
+/* ---- A chunk ---- */
+
+/* Whether a label is all that the instruction at `at` can have before it. */
+static bool is_label_at(const Printer *printer, uint64_t at) {
+    const Mark *mark = printer->mark;
+    return printer->marks_end - mark > 1 && mark->offset == at && mark->kind == MARK_LABEL && mark[1].offset > at;
+}
+
+/* Prints the instructions that end by `limit`, for as long as they have patterns. Returns how far it has come. */
+static APART uint64_t print_known_instructions(const Printer *printer, uint64_t at, uint64_t limit) {
+    const Recent *recent = printer->recent;
+    const uint8_t *bytes = printer->data + at, *end = printer->data + printer->chunk->end;
+    const Buffer *text = &printer->out->text;
+    char *out = room_for(printer, LINE_ROOM), *full = text->items + text->capacity - LINE_ROOM;
+    for (const Pattern *pattern = recall(recent, bytes, end), *next; pattern && out < full; pattern = next) {
+        size_t size = pattern->size;
+        if (at + size > limit || (UNLIKELY(pattern->rules) && !keeps_rules(recent, pattern, bytes)))
+            break;
+        next = recall(recent, bytes + size, end);
+        char *start = EMIT(out, "\t");
+        out = end_line(printer, start, emit_pattern(start, recent, pattern, bytes), at, size);
+        bytes += size;
+        at += size;
+    }
+    wrote_up_to(printer, out);
+    return at;
+}
+
+/* Prints an instruction, a word that is none, or a run of s_code_end that stops at `limit`. Returns its end. */
+static uint64_t print_item(Printer *printer, uint64_t at, uint64_t limit) {
+    const Source *source = printer->source;
+    const Chunk *chunk = printer->chunk;
+    Line line = {.at = at, .options.exact = true};
+    int size = gfxmc_decode_lenient(target_of(source, chunk), printer->data + at, chunk->end - at, &line.instruction);
+    if (size < 0)
+        return print_undecoded(printer, at, size);
+    const gfxmc_instruction *code_end = &source->idioms[IDIOM_CODE_END];
+    bool may_begin_run = code_end->size && !source->is_raw && line.instruction.words[0] == code_end->words[0];
+    uint64_t end = may_begin_run ? print_run(printer, at, limit) : at, destination;
+    if (end > at)
+        return end;
+    if (has_destination(chunk->section, &line.instruction, at, &destination))
+        name_branch_target(printer, &line, destination);
+    if (at + line.instruction.size > next_event(printer) || source->options->portable) {
+        print_with_care(printer, &line);
+    } else {
+        line.is_ordinary = !may_begin_run && !is_branch(&line.instruction);
+        print_instruction(printer, &line);
+    }
+    return at + line.instruction.size;
 }
 
 void print_code(Printer *printer) {
     const Chunk *chunk = printer->chunk;
-    bool portable = printer->source->options->portable;
-    const gfxmc_instruction *idiom = &printer->source->idioms[IDIOM_CODE_END];
-    uint64_t code_end = idiom->size && !printer->source->is_raw ? idiom->words[0] : UINT64_MAX;
-    prepare_recent_texts(printer);
+    retarget_recent(printer->recent, target_of(printer->source, chunk));
     if (printer->source->options->live)
         printer->live = count_live(printer->job, &printer->liveness,
                                    &(gfxmc_code){*target_of(printer->source, chunk), printer->data + chunk->start,
                                                  chunk->end - chunk->start, 0});
-    uint64_t padding = start_of_padding(printer), event = next_event(printer), destination;
+    uint64_t padding = start_of_padding(printer);
     for (uint64_t at = chunk->start; at < chunk->end; output_drain(printer->job, printer->out)) {
         if (at >= padding && (at = print_padding(printer, at)) == chunk->end)
             break;
-        Line line;
-        line.at = at;
-        line.options = (gfxmc_print_options){.exact = true};
-        Decoded decoded = chunk->decoded[(at - chunk->start) / 4];
-        if (decoded.size < 0) {
-            at = print_undecoded(printer, at, decoded.size);
-            event = next_event(printer);
-            continue;
-        }
-        recall(&line.instruction, printer->data + at, chunk->section->elf->size - at, decoded);
-        if (line.instruction.words[0] == code_end &&
-            (at = print_run(printer, at, event < padding ? event : padding)) > line.at)
-            continue;
-        if (decoded.branches && gfxmc_branch_target(&line.instruction, at, &destination))
-            name_branch_target(printer, &line, destination);
-        at += line.instruction.size;
-        if (at > event || portable) {
-            print_with_care(printer, &line);
-            event = next_event(printer);
-        } else if (decoded.branches || decoded.size > 8) {
-            print_instruction(printer, &line);
-        } else {
-            print_short_instruction(printer, &line);
-        }
+        if (is_label_at(printer, at))
+            print_marks(printer, at, at + 1);
+        uint64_t limit = next_event(printer) < padding ? next_event(printer) : padding;
+        uint64_t end = print_known_instructions(printer, at, limit);
+        at = end > at && end >= limit ? end : print_item(printer, end, limit);
     }
 }

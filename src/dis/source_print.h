@@ -15,8 +15,7 @@ typedef struct Printer {
     const Mark *mark, *marks_end;
     const Reference *reference, *references_end;
     Buffer expression;
-    struct RecentTexts *recent;
-    unsigned recent_wave_size;
+    Recent *recent;
     struct Liveness *liveness;
     const struct LiveCount *live; /* by word of the chunk, if they are to be shown */
 } Printer;

@@ -33,15 +33,6 @@ void prepare_scan(Source *source) {
             section->pc_readers = NEW(source->job, _Atomic uint64_t, section->elf->size / 256 + 1);
         }
     }
-    size_t words = 0;
-    EACH (chunk, source->chunks)
-        words += chunk->kind == CHUNK_CODE ? (chunk->end - chunk->start + 3) / 4 : 0;
-    Decoded *decoded = job_resize(source->job, NULL, words * sizeof(Decoded));
-    EACH (chunk, source->chunks)
-        if (chunk->kind == CHUNK_CODE) {
-            chunk->decoded = decoded;
-            decoded += (chunk->end - chunk->start + 3) / 4;
-        }
 }
 
 static void set_bit(_Atomic uint64_t *bits, uint64_t offset) {
@@ -58,25 +49,34 @@ static uint64_t next_bit(const _Atomic uint64_t *bits, uint64_t offset, uint64_t
     return offset;
 }
 
-void scan_code(const Source *source, Chunk *chunk) {
+/* Returns the instruction's size. Only one that there is nothing to note about is remembered. */
+static uint64_t scan_instruction(const Source *source, Chunk *chunk, Recent *recent, uint64_t at) {
     const SourceSection *section = chunk->section;
-    const gfxmc_target *target = target_of(source, chunk);
-    uint16_t get_pc = source->idioms[IDIOM_GET_PC].form, add_pc = source->idioms[IDIOM_ADD_PC].form;
-    for (uint64_t at = chunk->start, destination; at < chunk->end;) {
-        gfxmc_instruction instruction;
-        int size = gfxmc_decode_lenient(target, section->elf->data + at, chunk->end - at, &instruction);
-        bool branches = size == 4 && gfxmc_branch_target(&instruction, at, &destination) &&
-                        destination <= section->elf->size && at % 4 == 0;
-        chunk->decoded[(at - chunk->start) / 4] = (Decoded){instruction.form, (int8_t)size, branches};
-        chunk->needs_true16 |= size > 0 && !meets_condition(target, isa_forms[instruction.form].condition);
-        if (branches) {
-            set_bit(section->branch_targets, destination);
-            chunk->reach_start = destination < chunk->reach_start ? destination : chunk->reach_start;
-            chunk->reach_end = destination >= chunk->reach_end ? destination + 1 : chunk->reach_end;
-        } else if (size > 0 && (instruction.form == get_pc || instruction.form == add_pc) && at % 4 == 0) {
+    gfxmc_instruction instruction;
+    uint64_t destination;
+    if (gfxmc_decode_lenient(&recent->target, section->elf->data + at, chunk->end - at, &instruction) < 0)
+        return 4;
+    chunk->needs_true16 |= !meets_condition(&recent->target, isa_forms[instruction.form].condition);
+    if (has_destination(section, &instruction, at, &destination)) {
+        set_bit(section->branch_targets, destination);
+        chunk->reach_start = destination < chunk->reach_start ? destination : chunk->reach_start;
+        chunk->reach_end = destination >= chunk->reach_end ? destination + 1 : chunk->reach_end;
+    } else if (instruction.form == source->idioms[IDIOM_GET_PC].form ||
+               instruction.form == source->idioms[IDIOM_ADD_PC].form) {
+        if (at % 4 == 0)
             set_bit(section->pc_readers, at);
-        }
-        at += size > 0 ? (uint64_t)size : 4;
+    } else if (!is_branch(&instruction)) {
+        remember(recent, &instruction, NULL, 0);
+    }
+    return instruction.size;
+}
+
+void scan_code(const Source *source, Chunk *chunk, Recent *recent) {
+    const uint8_t *data = chunk->section->elf->data;
+    retarget_recent(recent, target_of(source, chunk));
+    for (uint64_t at = chunk->start, end = chunk->end; at < end;) {
+        const Pattern *pattern = recall(recent, data + at, data + end);
+        at += LIKELY(pattern) ? pattern->size : scan_instruction(source, chunk, recent, at);
     }
 }
 

@@ -81,17 +81,17 @@ static unsigned add_layout(const Layout *layout, OpcodePart opcode, const Format
     Bits value = layout->value;
     value.half[0] &= ~((uint64_t)opcode.value << opcode.at);
     const char *bits =
-        format(".value=%u,.fixed=%u,.checked=%u,.spare=%u,.marks=%u,.modifiers=%u,.filler=%u", pattern(value),
+        format(".value=%u,.fixed=%u,.checked=%u,.spare=%u,.marks=%u,.modifiers=%u,.named=%u,.filler=%u", pattern(value),
                pattern(layout->fixed), pattern(bits_or(layout->fixed, layout->checked)), pattern(layout->spare),
-               pattern(layout->marks), pattern(layout->modifiers), pattern(layout->filler));
+               pattern(layout->marks), pattern(layout->modifiers), pattern(layout->named), pattern(layout->filler));
     const char *operands = format(
         ".opcode_at=%u,.opcode_rest=%u,.operand_count=%u,.positional_count=%u,.written_count=%u,.optional_count=%u,"
         ".other_meanings=%d*CLASS_OFF|%d*CLASS_INLINE",
         opcode.at, opcode.rest, layout->operand_count, layout->positional_count, layout->written_count,
         layout->optional_count, !layout->takes_off, layout->has_notation);
-    const char *flags = format("%d*LAYOUT_SPARES_BUS|%d*LAYOUT_INSISTS|%d*LAYOUT_NAMED|%d*LAYOUT_BRANCHES|"
+    const char *flags = format("%d*LAYOUT_SPARES_BUS|%d*LAYOUT_INSISTS|%d*LAYOUT_BRANCHES|"
                                "%d*LAYOUT_BARE|%d*LAYOUT_SHADOWED|%s%s",
-                               layout->spares_bus, layout->insists, layout->named, layout->branches,
+                               layout->spares_bus, layout->insists, layout->branches,
                                option_value(options, "echoed-bare", scope) != NULL,
                                option_value(options, "shadowed", scope) || has_tag(scope, "decode-only"),
                                half ? "LAYOUT_" : "0", half ? constant_name(half) : "");

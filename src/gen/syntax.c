@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "gen/glance.h"
 #include "gen/output.h"
 #include "gen/pool.h"
 
@@ -149,7 +150,7 @@ static const char *describe_more(Run *run, const char *fields) {
 }
 
 /* Options that only set something in the core's Operand, which the C compiler then checks. */
-static const char *describe_options(Run *run, int register_count, const char **flags) {
+static const char *describe_options(Run *run, OperandFacts *facts, const char **flags) {
     const char *text = "", *classes = "0";
     EACH_ITEM (const Option, each, run->step->clause.options) {
         const char *key = each->key, *value = each->value;
@@ -162,12 +163,14 @@ static const char *describe_options(Run *run, int register_count, const char **f
         } else if (lists("neg,abs,sext,half,acc,scalar,plus,opposite", key)) {
             BitList bits = step_bits(run, value);
             text = joined(text, "", describe_marks(run, key, &bits));
+            facts->marks = bits_or(facts->marks, bits_of(&bits));
         } else if (same(key, "more")) {
             text = joined(text, "", describe_more(run, value));
         } else if (!lists("type,like,kind,count,code,shift,default,most,fewest,heeded,shown,names", key)) {
             fail(run->step->line, "unknown option '%s'", key);
         }
     }
+    facts->classes = classes;
     const char *count = option(run, "count");
     bool has_details = option(run, "scalar") || option(run, "plus") || (count && !same(count, "mask") && *count > '9');
     const char *unplain =
@@ -176,7 +179,7 @@ static const char *describe_options(Run *run, int register_count, const char **f
             : "0";
     const char *plain = format("%s&~(CLASS_AGPR|CLASS_OFF|%s|%s)", has_details ? "0" : classes, unplain,
                                option(run, "no-inline") ? "CLASS_INLINE" : "0");
-    return format("%s.classes=%s,.ticks=OPERAND_TICKS(%s,%d,%d,%d),", text, classes, plain, register_count,
+    return format("%s.classes=%s,.ticks=OPERAND_TICKS(%s,%d,%d,%d),", text, classes, plain, facts->count,
                   count && same(count, "mask"), option(run, "acc") != NULL);
 }
 
@@ -218,9 +221,24 @@ static void add_operand(Run *run, const Role *role) {
         fail(step->line, "too many operands, or an operand after a modifier");
     BitList bits = step_bits(run, step->field);
     const char *flags = "0", *kind = option(run, "kind"), *names = option(run, "names"), *like = option(run, "like");
-    const char *text = joined(describe_field(run, &bits, &flags), "",
-                              describe_options(run, role ? register_count(run, role) : 0, &flags));
     const Role *typed = like ? find_role(run->scope, like) : role;
+    /* A field too narrow for the code of a VGPR holds its number. */
+    bool is_vector =
+        (takes_class(run, "vgpr") || takes_class(run, "agpr") || same(step->verb, "address")) && bits.count < 9;
+    OperandFacts facts = {&step->clause.options,
+                          run->scope,
+                          .kind = kind          ? kind
+                                  : is_modifier ? "number"
+                                                : step->verb,
+                          .constants = typed ? typed->constants : NULL,
+                          .field = bits_of(&bits),
+                          .at = bits.at[0],
+                          .width = bits.count,
+                          .base = (int)number_option(run, "code", is_vector ? 256 : 0),
+                          .shift = (int)number_option(run, "shift", 0),
+                          .count = role ? register_count(run, role) : 0,
+                          .is_modifier = is_modifier};
+    const char *text = joined(describe_field(run, &bits, &flags), "", describe_options(run, &facts, &flags));
 
     int64_t fallback = number_option(run, "default", 0);
     if (fallback)
@@ -229,7 +247,8 @@ static void add_operand(Run *run, const Role *role) {
         layout->modifiers = bits_or(layout->modifiers, bits_of(&bits));
         if (option(run, "always") || option(run, "required") || option(run, "as-given"))
             layout->insists = true;
-        layout->named |= names != NULL;
+        if (names)
+            layout->named = bits_or(layout->named, bits_of(&bits));
         text = format("%s.keyword=KEYWORD_%s,.count=%d,", text, constant_name(step->subject),
                       (int)number_option(run, "shown", bits.count));
     } else {
@@ -242,16 +261,10 @@ static void add_operand(Run *run, const Role *role) {
         text = format("%s.role=%u,.constants=CONSTANTS_%s,%s", text, role_number(step->subject),
                       constant_name(typed->constants), describe_count(run, role));
     }
-    /* A field too narrow for the code of a VGPR holds its number. */
-    bool is_vector =
-        (takes_class(run, "vgpr") || takes_class(run, "agpr") || same(step->verb, "address")) && bits.count < 9;
-    text = format("{%s.kind=OPERAND_%s,.flags=%s,.base=%d,.shift=%d,.fallback=%d,.most=%d,.names=NAMES_%s}", text,
-                  constant_name(kind          ? kind
-                                : is_modifier ? "number"
-                                              : step->verb),
-                  flags, (int)number_option(run, "code", is_vector ? 256 : 0), (int)number_option(run, "shift", 0),
+    text = format("{%s.kind=OPERAND_%s,.flags=%s,.base=%d,.shift=%d,.fallback=%d,.most=%d,.names=NAMES_%s,.glance=%s}",
+                  text, constant_name(facts.kind), flags, facts.base, facts.shift,
                   (int)number_option(run, "fewest", number_option(run, "heeded", fallback)),
-                  (int)number_option(run, "most", 0), constant_name(names ? names : "none"));
+                  (int)number_option(run, "most", 0), constant_name(names ? names : "none"), describe_glance(&facts));
     layout->operands[layout->operand_count++] = (uint16_t)pool_add(&operand_pool, text, 1);
 }
 

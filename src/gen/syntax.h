@@ -12,12 +12,12 @@ typedef LIST(Step) Syntax;
 enum { MAX_LAYOUT_OPERANDS = 24 };
 
 typedef struct Layout {
-    Bits value;                    /* of the bits that no operand sets, and of modifiers left out */
-    Bits fixed, checked, spare;    /* by BitUse */
-    Bits marks, modifiers, filler; /* as in the core's Layout */
+    Bits value;                           /* of the bits that no operand sets, and of modifiers left out */
+    Bits fixed, checked, spare;           /* by BitUse */
+    Bits marks, modifiers, named, filler; /* as in the core's Layout */
     uint16_t operands[MAX_LAYOUT_OPERANDS];
     unsigned operand_count, positional_count, written_count, optional_count;
-    bool insists, named, branches, spares_bus; /* LAYOUT_INSISTS and so on */
+    bool insists, branches, spares_bus; /* LAYOUT_INSISTS and so on */
     bool takes_off, has_notation;
     const char *rules; /* a C expression */
 } Layout;

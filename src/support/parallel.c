@@ -11,6 +11,7 @@ typedef struct Run Run;
 typedef struct Slot {
     Run *run;
     size_t index;
+    unsigned worker;
     char *held;
     size_t held_size;
     bool is_done;
@@ -28,6 +29,7 @@ struct Run {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     size_t next, turn;
+    unsigned next_worker;
     bool has_failed;
     gfxmc_status ending;
 };
@@ -89,6 +91,7 @@ static void run_task(Job *job, void *argument) {
     Slot *slot = argument;
     Output out = slot->run->inherited;
     out.writer = (gfxmc_writer){write_in_turn, slot};
+    out.worker = slot->worker;
     slot->run->task(job, slot->run->context, slot->index, &out);
     buffer_flush(job, &out.text, &out.writer);
 }
@@ -111,13 +114,14 @@ static void finish_task(Run *run, Slot *slot, gfxmc_status status) {
 static void *take_tasks(void *argument) {
     Run *run = argument;
     pthread_mutex_lock(&run->lock);
+    unsigned worker = run->next_worker++;
     while (run->next < run->count && run->ending == GFXMC_OK) {
         if (run->next - run->turn == run->slot_count) {
             pthread_cond_wait(&run->changed, &run->lock);
             continue;
         }
         Slot *slot = &run->slots[run->next % run->slot_count];
-        *slot = (Slot){.run = run, .index = run->next++, .held = slot->held};
+        *slot = (Slot){.run = run, .index = run->next++, .worker = worker, .held = slot->held};
         pthread_mutex_unlock(&run->lock);
         gfxmc_status status = job_run(&(gfxmc_reporter){report_in_turn, slot}, run_task, slot);
         pthread_mutex_lock(&run->lock);
@@ -129,7 +133,7 @@ static void *take_tasks(void *argument) {
 
 void run_in_order(Job *job, Output *out, size_t count, Task *task, void *context) {
     buffer_flush(job, &out->text, &out->writer);
-    size_t threads = out->threads < MAX_THREADS ? out->threads : MAX_THREADS;
+    size_t threads = worker_count(out->threads);
     if (threads > 1 && out->writer.write && !out->held)
         out->held = job_resize(job, NULL, threads * SLOTS_PER_THREAD * HELD_TEXT);
     threads = threads < count ? threads : count;
@@ -140,6 +144,7 @@ void run_in_order(Job *job, Output *out, size_t count, Task *task, void *context
                .count = count,
                .slot_count = threads > 1 ? threads * SLOTS_PER_THREAD : 1,
                .inherited = count == 1 ? (Output){.threads = out->threads, .held = out->held} : (Output){.threads = 1},
+               .next_worker = out->worker,
                .lock = PTHREAD_MUTEX_INITIALIZER,
                .changed = PTHREAD_COND_INITIALIZER};
     run.slots = job_resize(job, NULL, run.slot_count * sizeof(Slot));

@@ -8,10 +8,15 @@ typedef struct Output {
     Buffer text; /* add to this, and call output_drain now and then */
     gfxmc_writer writer;
     unsigned threads; /* that run_in_order may use; 0 means one */
+    unsigned worker;  /* below worker_count of the outermost threads; tasks that run at once never share one */
     char *held;       /* its room for text that is ahead of its turn, kept from one run to the next */
 } Output;
 
 enum { OUTPUT_PIECE = 60 << 10, MAX_THREADS = 64 };
+
+static inline unsigned worker_count(unsigned threads) {
+    return !threads ? 1 : threads < MAX_THREADS ? threads : MAX_THREADS;
+}
 
 static inline void output_drain(Job *job, Output *out) {
     if (out->text.count >= OUTPUT_PIECE)
