@@ -151,6 +151,10 @@ class RoundTrips(Disassembling):
     def test_an_address_outside_every_section_stays_an_address(self) -> None:
         self.round_trip(target("gfx900") + "s_endpgm\n.data\ntable: .quad table-100, table+100\n")
 
+    def test_a_relocation_for_half_of_a_literal(self) -> None:
+        code = "s_mov_b64 s[0:1], 0x700000000\n.reloc .-8, R_AMDGPU_GOTPCREL, outside\n"
+        self.round_trip(target("gfx1250") + code, "-c")
+
     def test_contents_that_are_left_out_get_a_warning(self) -> None:
         for attributes in ('"a", @0x1234', '"0x802", @progbits'):
             self.build(target("gfx900") + f".section odd, {attributes}\n.long 1\n", "a.o", "-c")

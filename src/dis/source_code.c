@@ -75,8 +75,11 @@ static bool assembles_back(Printer *printer, const Line *line, const Reference *
         return reference->type == RELOCATION_REL16 && field == 0;
     uint8_t bytes[GFXMC_MAX_SIZE];
     gfxmc_encode(&again, bytes);
-    return parser.fixup.offset == field && reference->type != RELOCATION_REL16 &&
-           memcmp(bytes, printer->data + line->at, field) == 0;
+    const uint8_t *data = printer->data + line->at;
+    size_t after = field + reference->size; /* a relocation may fill only the low half of a literal */
+    return parser.fixup.offset == field && reference->type != RELOCATION_REL16 && memcmp(bytes, data, field) == 0 &&
+           (!reference->is_relocation || after >= again.size ||
+            memcmp(bytes + after, data + after, again.size - after) == 0);
 }
 
 static void use_expression(const Printer *printer, Line *line) {
