@@ -79,7 +79,7 @@ def single_kernel(seed: int, statements: int) -> Source:
 
 
 def small_source() -> Source:
-    """One kernel of 1,000 instructions."""
+    """One kernel, of 1,001 instructions from clang 22.1."""
     return single_kernel(0, 37)
 
 

@@ -1,14 +1,18 @@
 """What the benchmark times, beside what, and to which goal."""
 
+import importlib
+import shutil
 import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from types import ModuleType
 
 import inputs
 from inputs import Source
-from measure import OUT, CallFromC, Commands, Race, everything, loaded_sections
+from measure import OUT, CallFromC, CallFromPython, Commands, Race, everything, loaded_sections
 
 LARGE_PROCESSORS = ("gfx942", "gfx1201")
 SMALL_LINK, LARGE_LINK = 30, 300  # statements in each kernel
@@ -82,17 +86,38 @@ class Races:
         return Race(self.call(work, processor, *files), race.peer, race.peer_name, race.essence)
 
     def kernel_from_c(self, source: Source) -> Race:
-        race = self.called(self.code_object(source), "code-object", source.processor, source.path)
+        race = self.called(self.code_object(source), "code_object", source.processor, source.path)
         race.goal, race.judged_by = 0.3e-3, "time"
         return race
 
     def dis_from_c(self, source: Source) -> Race:
         ours = self.call("disassemble", source.processor, source.object())
-        return Race(ours, self.command("dis", source.object()), "`dis`")
+        return Race(ours, self.command("dis", source.object()), "`dis`", judged_by="slow-down")
 
     def instructions(self, work: str, source: Source, goal: float) -> Race:
         ours = self.call(work, source.processor, source.code())
         return Race(ours, source.code().read_bytes(), goal=goal, judged_by="rate")
+
+    @cached_property
+    def package(self) -> ModuleType:
+        """The Python package of this checkout, over this build's library."""
+        shutil.copytree(Path(__file__).parent.parent / "python/gfxmc", "gfxmc", dirs_exist_ok=True)
+        shutil.copy(self.build / "libgfxmc.so", "gfxmc")
+        sys.path.append(str(Path.cwd()))
+        return importlib.import_module("gfxmc")
+
+    def assemble_from_python(self, source: Source, output: str, goal: float | None = None) -> Race:
+        ours = CallFromPython(partial(self.package.assemble, source.path.read_text(), source.processor, output=output))
+        return Race(ours, self.call(output, source.processor, source.path), "C", goal=goal, judged_by="slow-down")
+
+    def dis_from_python(self, source: Source) -> Race:
+        ours = CallFromPython(partial(self.package.disassemble, source.object().read_bytes()))
+        peer = self.call("disassemble", source.processor, source.object())
+        return Race(ours, peer, "C", lambda text: text.partition(b"\n")[2], judged_by="slow-down")
+
+    def link_from_python(self, objects: list[Path]) -> Race:
+        ours = CallFromPython(partial(self.package.link, [path.read_bytes() for path in objects]))
+        return Race(ours, self.call("link", "gfx942", *objects), "C", judged_by="slow-down")
 
     # The table
 
@@ -140,3 +165,7 @@ class Races:
             "C: link 1,000 small kernels",
             lambda: self.called(self.link(SMALL_LINK), "link", "gfx942", *inputs.many_objects(SMALL_LINK)),
         )
+        yield "Python: small source to code object", lambda: self.assemble_from_python(small(), "code_object", 1.2)
+        yield "Python: assemble compiler output", lambda: self.assemble_from_python(large(), "object")
+        yield "Python: disassemble to source", lambda: self.dis_from_python(large())
+        yield "Python: link 1,000 small kernels", lambda: self.link_from_python(inputs.many_objects(SMALL_LINK))

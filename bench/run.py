@@ -37,7 +37,9 @@ def parse_options() -> argparse.Namespace:
 def main() -> int:
     options = parse_options()
     subprocess.run(
-        ["cmake", "--build", options.build, "--target", "gfxmc", "gfxmc-timer"], stdout=sys.stderr, check=True
+        ["cmake", "--build", options.build, "--target", "gfxmc", "gfxmc-shared", "gfxmc-timer"],
+        stdout=sys.stderr,
+        check=True,
     )
     folder = options.build / "bench/inputs"
     folder.mkdir(exist_ok=True)

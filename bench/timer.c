@@ -179,7 +179,7 @@ typedef struct Work {
 
 static const Work *work_named(const char *name) {
     static const Work works[] = {{"object", make_object, NULL},
-                                 {"code-object", make_code_object, NULL},
+                                 {"code_object", make_code_object, NULL},
                                  {"link", link_objects, NULL},
                                  {"list", list, NULL},
                                  {"disassemble", disassemble, NULL},
