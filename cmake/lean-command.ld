@@ -3,7 +3,7 @@
 
 /* The command stays in the C locale, so it loads no other and converts no character set. */
 _nl_find_locale = abort; _nl_remove_locale = abort; _nl_unload_locale = abort; _nl_archive_subfreeres = abort;
-__gconv_find_transform = abort; __gconv_close_transform = abort; __gconv_release_step = abort;
+_nl_find_domain = abort; __gconv_find_transform = abort; __gconv_close_transform = abort; __gconv_release_step = abort;
 __gconv_btwoc_ascii = abort; __gconv_transform_ascii_internal = abort; __gconv_transform_internal_ascii = abort;
 
 /* It has no wide characters, and prints no %a. */
@@ -21,6 +21,8 @@ __dcgettext = small_dcgettext; dcgettext = small_dcgettext;
 /* It loads no shared library, so it needs no search path, and it looks up no host. */
 _dl_open = abort; _dl_close = abort; _dl_mcount = abort;
 __libc_dlopen_mode = abort; __libc_dlsym = abort; __libc_dlclose = abort;
+_dl_runtime_resolve_fxsave = abort; _dl_runtime_resolve_xsave = abort; _dl_runtime_resolve_xsavec = abort;
+_dl_runtime_profile_sse = abort; _dl_runtime_profile_avx = abort; _dl_runtime_profile_avx512 = abort;
 _dl_init_paths = getpagesize; /* which does nothing, harmlessly */
 __res_vinit = abort; __res_iclose = abort;
 

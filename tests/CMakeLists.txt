@@ -38,6 +38,9 @@ foreach(source ${python_tests})
   set_property(TEST ${name} PROPERTY ENVIRONMENT
     GFXMC=$<TARGET_FILE:gfxmc> ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99)
 endforeach()
+if(TEST test_packages)
+  set_tests_properties(test_packages PROPERTIES COST 100) # the longest starts first
+endif()
 
 # The tests build the examples as a user would. This tells the linter how.
 file(GLOB c_examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)

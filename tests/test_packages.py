@@ -37,7 +37,8 @@ int main(void) {
     gfxmc_target target;
     gfxmc_instruction instruction;
     char text[GFXMC_MAX_TEXT];
-    return !gfxmc_target_init(&target, "gfx942", NULL) || gfxmc_decode(&target, "\\0\\0\\x81\\xbf", 4, &instruction) != 4 ||
+    return !gfxmc_target_init(&target, "gfx942", NULL) ||
+           gfxmc_decode(&target, "\\0\\0\\x81\\xbf", 4, &instruction) != 4 ||
            printf("%.*s", (int)gfxmc_print(&target, &instruction, NULL, text), text) < 0;
 }
 """
