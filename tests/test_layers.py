@@ -20,7 +20,7 @@ LOWER = {
     "reference": BASE,
     "lower": BASE | {"hazard", "asm"},
     "check": BASE | {"hazard", "asm", "info"},
-    "dis": BASE | {"check"},
+    "dis": BASE | {"asm", "check"},
     # The command's work is done by public calls. It shares only memory, threads and the wording of suggestions.
     "cli": {"support", "core/message.h"},
 }
