@@ -47,6 +47,23 @@ class Link(BinaryCase):
             descriptor = elf.symbol(raw, f"{name}.kd").value
             self.assertEqual(descriptor + number_at(raw, descriptor + 16), elf.symbol(raw, name).value)
 
+    def test_an_output_of_many_pieces(self) -> None:
+        sizes = [100, 300_000, 70_000, 1_100_000, 4]
+        sources = [
+            f".p2align 16\nat{i}: .fill {size}, 1, {i + 1}\n.long first@rel32@lo\n" for i, size in enumerate(sizes)
+        ]
+        sources[0] = ".globl first\n.hidden first\nfirst:\n" + sources[0]
+        raw = self.linked(*sources)
+        for i, size in enumerate(sizes):
+            start = elf.symbol(raw, f"at{i}").value
+            self.assertEqual(bytes_at(raw, start, size), bytes([i + 1]) * size)
+            self.assertEqual(start + size + number_at(raw, start + size, 4), elf.symbol(raw, "first").value)
+        self.gfxmc("as", "a.o", "b.o", "c.o", "d.o", "e.o", "-o", "whole")
+        self.assertEqual(self.read("whole"), raw)
+        late = ".reloc ., R_AMDGPU_REL16, first\n.long 0"
+        self.assertIn("out of range", self.error(*sources, late))
+        self.assertEqual(self.read("out"), raw)
+
     def test_relative_fields(self) -> None:
         kinds = ["REL32", "REL32_LO", "REL32_HI", "REL16"]
         fields = "".join(f".reloc ., R_AMDGPU_{kind}, earlier\n.long 0\n" for kind in kinds)

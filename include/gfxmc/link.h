@@ -35,6 +35,10 @@ typedef struct gfxmc_link_options {
 GFXMC_API gfxmc_status gfxmc_link(const gfxmc_input *inputs, size_t count, const gfxmc_link_options *options,
                                   const gfxmc_reporter *reporter, gfxmc_bytes *out);
 
+/* The same, piece by piece, which takes less time and memory. A failure may come after some pieces. */
+GFXMC_API gfxmc_status gfxmc_link_to(const gfxmc_input *inputs, size_t count, const gfxmc_link_options *options,
+                                     const gfxmc_reporter *reporter, const gfxmc_writer *out);
+
 #ifdef __cplusplus
 }
 #endif

@@ -135,9 +135,9 @@ static void run_link(Job *job, const Arguments *arguments) {
     for (size_t i = 0; i < flags.inputs.count; i++)
         inputs[i] = read_input(job, flags.inputs.items[i]);
     flags.options.whole_archive = flags.whole_archive;
-    gfxmc_bytes *linked = job_bytes(job);
-    require(job, gfxmc_link(inputs, flags.inputs.count, &flags.options, &job->reporter, linked));
-    write_file(job, flags.output, linked->data, linked->size, true);
+    OutputFile *output = open_output(job, flags.output, true);
+    require(job, gfxmc_link_to(inputs, flags.inputs.count, &flags.options, &job->reporter, &output->writer));
+    finish_output(output);
 }
 
 const Command link_command = {

@@ -137,7 +137,7 @@ void plan_dynamic_sections(Linker *linker) {
 /* ---- Writing. The image starts zeroed, and these sections are aligned in it. ---- */
 
 static void write_gnu_hash(const Linker *linker) {
-    GnuHashHeader *header = contents_of(linker, linker->gnu_hash);
+    GnuHashHeader *header = linker->gnu_hash->contents;
     *header = gnu_hash_header(linker);
     uint64_t *bloom = (uint64_t *)(header + 1);
     uint32_t *buckets = (uint32_t *)(bloom + header->bloom_words), *chain = buckets + header->bucket_count;
@@ -151,8 +151,8 @@ static void write_gnu_hash(const Linker *linker) {
 
 static void write_dynamic_symbols(const Linker *linker) {
     uint32_t count = (uint32_t)linker->dynamic_symbols.count + 1;
-    Elf64_Sym *records = contents_of(linker, linker->dynsym);
-    uint32_t *header = contents_of(linker, linker->hash), *buckets = header + 2, *chain = buckets + count;
+    Elf64_Sym *records = linker->dynsym->contents;
+    uint32_t *header = linker->hash->contents, *buckets = header + 2, *chain = buckets + count;
     header[0] = header[1] = count;
     for (uint32_t i = 1; i < count; i++) {
         const LinkSymbol *symbol = linker->dynamic_symbols.items[i - 1];
@@ -161,7 +161,7 @@ static void write_dynamic_symbols(const Linker *linker) {
         chain[i] = *bucket;
         *bucket = i;
     }
-    memcpy(contents_of(linker, linker->dynstr), linker->dynamic_names.items, linker->dynamic_names.count);
+    memcpy(linker->dynstr->contents, linker->dynamic_names.items, linker->dynamic_names.count);
 }
 
 /* Relative relocations name no symbol, and so come first. */
@@ -171,7 +171,7 @@ static int compare_relocations(const void *left, const void *right) {
 }
 
 static void write_relocations(const Linker *linker) {
-    Elf64_Rela *records = contents_of(linker, linker->rela_dyn), *record = records;
+    Elf64_Rela *records = linker->rela_dyn->contents, *record = records;
     EACH (relocation, linker->dynamic_relocations) {
         const LinkSymbol *symbol = relocation->symbol;
         uint64_t address = address_in(relocation->section, relocation->offset);
@@ -193,8 +193,8 @@ void write_dynamic_sections(const Linker *linker) {
     for (size_t i = 0; i < linker->got_symbols.count; i++) {
         const LinkSymbol *symbol = linker->got_symbols.items[i];
         if (is_number(linker, symbol))
-            ((uint64_t *)contents_of(linker, linker->got.output))[i] = symbol_address(symbol, 0);
+            ((uint64_t *)linker->got.output->contents)[i] = symbol_address(symbol, 0);
     }
     DynamicEntries entries = dynamic_entries(linker);
-    memcpy(contents_of(linker, linker->dynamic), entries.items, entries.count * sizeof(Elf64_Dyn));
+    memcpy(linker->dynamic->contents, entries.items, entries.count * sizeof(Elf64_Dyn));
 }

@@ -53,7 +53,7 @@ static void plan_segments(Linker *linker) {
     }
 }
 
-static uint64_t end_of_headers(const Linker *linker) {
+uint64_t end_of_headers(const Linker *linker) {
     return sizeof(Elf64_Ehdr) + linker->segments.count * sizeof(Elf64_Phdr);
 }
 
@@ -116,8 +116,8 @@ void lay_out(Linker *linker) {
 /* ---- Headers ---- */
 
 /* An empty segment gets no header, but its room in the table stays. Returns how many there are. */
-static uint16_t write_program_headers(const Linker *linker) {
-    Elf64_Phdr *headers = (Elf64_Phdr *)(linker->image + sizeof(Elf64_Ehdr)), *header = headers;
+static uint16_t write_program_headers(const Linker *linker, Elf64_Phdr *headers) {
+    Elf64_Phdr *header = headers;
     EACH (item, linker->segments) {
         const Segment *segment = *item;
         if (is_empty_load(segment))
@@ -138,9 +138,10 @@ static uint16_t write_program_headers(const Linker *linker) {
     return (uint16_t)(header - headers);
 }
 
-static void write_section_headers(const Linker *linker) {
-    Elf64_Shdr *headers = (Elf64_Shdr *)(linker->image + linker->section_table_offset);
-    char *names = contents_of(linker, linker->shstrtab), *name = names + 1;
+/* Also fills the table of their names. */
+const Elf64_Shdr *make_section_headers(const Linker *linker) {
+    Elf64_Shdr *headers = NEW(linker->job, Elf64_Shdr, linker->outputs.count + 1);
+    char *names = linker->shstrtab->contents, *name = names + 1;
     EACH (item, linker->outputs) {
         const OutputSection *section = *item;
         const ElfSection *own = &section->header;
@@ -160,24 +161,25 @@ static void write_section_headers(const Linker *linker) {
     /* Numbers too large for the ELF header stand in the null section. */
     headers->sh_size = linker->outputs.count + 1 >= SHN_LORESERVE ? linker->outputs.count + 1 : 0;
     headers->sh_link = linker->shstrtab->index >= SHN_LORESERVE ? linker->shstrtab->index : 0;
+    return headers;
 }
 
-void write_headers(const Linker *linker) {
-    write_section_headers(linker);
+const Elf64_Ehdr *make_file_headers(const Linker *linker) {
+    Elf64_Ehdr *header = job_new(linker->job, end_of_headers(linker), 1);
     size_t section_count = linker->outputs.count + 1, names_index = linker->shstrtab->index;
-    *(Elf64_Ehdr *)linker->image =
-        (Elf64_Ehdr){.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
-                                 linker->identity.os_abi, linker->identity.abi_version},
-                     .e_type = ET_DYN,
-                     .e_machine = EM_AMDGPU,
-                     .e_version = EV_CURRENT,
-                     .e_phoff = sizeof(Elf64_Ehdr),
-                     .e_shoff = linker->section_table_offset,
-                     .e_flags = linker->identity.flags,
-                     .e_ehsize = sizeof(Elf64_Ehdr),
-                     .e_phentsize = sizeof(Elf64_Phdr),
-                     .e_phnum = write_program_headers(linker),
-                     .e_shentsize = sizeof(Elf64_Shdr),
-                     .e_shnum = section_count < SHN_LORESERVE ? (uint16_t)section_count : 0,
-                     .e_shstrndx = names_index < SHN_LORESERVE ? (uint16_t)names_index : SHN_XINDEX};
+    *header = (Elf64_Ehdr){.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
+                                       linker->identity.os_abi, linker->identity.abi_version},
+                           .e_type = ET_DYN,
+                           .e_machine = EM_AMDGPU,
+                           .e_version = EV_CURRENT,
+                           .e_phoff = sizeof(Elf64_Ehdr),
+                           .e_shoff = linker->section_table_offset,
+                           .e_flags = linker->identity.flags,
+                           .e_ehsize = sizeof(Elf64_Ehdr),
+                           .e_phentsize = sizeof(Elf64_Phdr),
+                           .e_phnum = write_program_headers(linker, (Elf64_Phdr *)(header + 1)),
+                           .e_shentsize = sizeof(Elf64_Shdr),
+                           .e_shnum = section_count < SHN_LORESERVE ? (uint16_t)section_count : 0,
+                           .e_shstrndx = names_index < SHN_LORESERVE ? (uint16_t)names_index : SHN_XINDEX};
+    return header;
 }

@@ -39,6 +39,7 @@ typedef ARRAY(InputSection *) InputSections;
 struct OutputSection {
     ElfSection header; /* `data` stays NULL */
     InputSections inputs;
+    void *contents; /* of one that has no inputs, once there are addresses */
     const OutputSection *linked;
     uint64_t offset; /* in the file */
     uint64_t rank;
@@ -108,22 +109,22 @@ typedef struct Linker {
     uint32_t soname;
 
     /* The sections that the linker makes. Those that are not needed stay NULL. */
-    OutputSection *dynsym, *gnu_hash, *hash, *dynamic, *dynstr, *rela_dyn, *relro_padding;
+    OutputSection *dynsym, *gnu_hash, *hash, *dynamic, *dynstr, *rela_dyn, *relro_padding, *build_id;
     OutputSection *symtab, *large_indices, *shstrtab, *strtab;
     OutputSection file_header; /* stands for address 0 */
     InputSection got;
 
     ARRAY(Segment *) segments;
     uint64_t section_table_offset, file_size;
-    uint8_t *image;
 } Linker;
 
 static inline uint64_t round_up(uint64_t value, uint64_t alignment) {
     return alignment > 1 ? (value + alignment - 1) & -alignment : value;
 }
 
-static inline void *contents_of(const Linker *linker, const OutputSection *section) {
-    return linker->image + section->offset;
+static inline void stop_after_errors(Job *job) {
+    if (job->errors)
+        job_abandon(job, GFXMC_FAILED);
 }
 
 static inline unsigned visibility_of(const LinkSymbol *symbol) {
@@ -175,7 +176,7 @@ bool is_dropped(const LinkSymbol *symbol);
 bool binds_at_load(const Linker *linker, const LinkSymbol *symbol);
 bool is_number(const Linker *linker, const LinkSymbol *symbol);
 void scan_relocations(Linker *linker);
-void apply_relocations(const Linker *linker, const InputSection *section);
+void apply_relocations(const Linker *linker, const InputSection *section, uint8_t *bytes); /* its own, or its pool's */
 
 /* dynamic.c */
 void plan_dynamic_sections(Linker *linker);
@@ -189,6 +190,12 @@ void write_symbol_table(const Linker *linker);
 
 /* layout.c */
 void lay_out(Linker *linker);
-void write_headers(const Linker *linker);
+uint64_t end_of_headers(const Linker *linker);
+const Elf64_Ehdr *make_file_headers(const Linker *linker); /* the program headers follow it */
+const Elf64_Shdr *make_section_headers(const Linker *linker);
+
+/* image.c */
+void plan_build_id(Linker *linker);
+Buffer write_image(Linker *linker, const gfxmc_writer *writer); /* returns what it has not given to `writer`, if any */
 
 #endif

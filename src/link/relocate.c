@@ -144,7 +144,8 @@ static uint64_t tombstone(const char *section) {
     return strcmp(section, ".debug_names") == 0 ? UINT64_MAX : 0;
 }
 
-void apply_relocations(const Linker *linker, const InputSection *section) {
+void apply_relocations(const Linker *linker, const InputSection *section, uint8_t *bytes) {
+    const InputSection *holder = section->pool ? section->pool : section;
     bool is_debug = !(section->header.flags & SHF_ALLOC) && strncmp(section->header.name, ".debug_", 7) == 0;
     EACH (relocation, section->relocations) {
         if (!is_kept(section, relocation))
@@ -165,7 +166,7 @@ void apply_relocations(const Linker *linker, const InputSection *section) {
                 complain(linker, section, relocation, "is out of range: a branch reaches 128 KiB in each direction");
         }
         value >>= kind->is_high_half ? 32 : 0;
-        if (offset + kind->size <= section->output->header.size)
-            memcpy(linker->image + section->output->offset + offset, &value, kind->size);
+        if (offset - holder->offset + kind->size <= holder->header.size)
+            memcpy(bytes + (offset - holder->offset), &value, kind->size);
     }
 }

@@ -43,12 +43,12 @@ static void add_symbol(Cursor *cursor, const LinkSymbol *symbol) {
     if (!is_listed(linker, symbol))
         return;
     size_t size = strlen(symbol->entry.name) + 1;
-    if (linker->image) {
+    if (linker->symtab) {
         Elf64_Sym record = symbol_record(symbol, (uint32_t)cursor->names_size);
-        ((Elf64_Sym *)contents_of(linker, linker->symtab))[cursor->count] = record;
-        memcpy((char *)contents_of(linker, linker->strtab) + cursor->names_size, symbol->entry.name, size);
+        ((Elf64_Sym *)linker->symtab->contents)[cursor->count] = record;
+        memcpy((char *)linker->strtab->contents + cursor->names_size, symbol->entry.name, size);
         if (record.st_shndx == SHN_XINDEX)
-            ((uint32_t *)contents_of(linker, linker->large_indices))[cursor->count] = section_index(symbol);
+            ((uint32_t *)linker->large_indices->contents)[cursor->count] = section_index(symbol);
     }
     cursor->count++;
     cursor->names_size += size;
