@@ -82,6 +82,15 @@ class Source(Bounded):
             (".rept 1000000000 | .space 4000 | .endr", "too large"),
         )
 
+    def test_one_file_under_endless_names(self) -> None:
+        self.write("empty", "")
+        self.write("large", ";" * 200000)
+        paths = '.macro m p n | .if \\n | m "\\p\\()./" \\n-1 | m "\\p\\().//" \\n-1 | .else | .include "\\p\\()NAME"'
+        paths += ' | .endif | .endm | m "./" 20'
+        self.each_is_refused(
+            (paths.replace("NAME", "empty"), "too many files"), (paths.replace("NAME", "large"), "too large")
+        )
+
     def test_response_files(self) -> None:
         self.write("one", "@two @two")
         self.write("two", "@one @one")

@@ -72,7 +72,7 @@ struct Assembler {
     struct Frame *frame;
     jmp_buf recovery;
     bool reading, alternate_macros, macros_off;
-    Table files;
+    Table files, file_sizes;
     ARRAY(struct Conditional) conditionals;
     Place first_conditional;
     ARRAY(Span) arguments;
@@ -161,6 +161,9 @@ void map_statement(Assembler *as, const Section *section, Position start);
 _Noreturn PRINTF_LIKE(2) void give_up(Assembler *as, const char *format, ...);
 
 /* ---- Limits ---- */
+
+/* Raises the budgets for a source file. `size` must last for the job. */
+void allow_for_file(Assembler *as, const size_t *size);
 
 void spend_work(Assembler *as, uint64_t units);
 void spend_memory(Assembler *as, uint64_t bytes);

@@ -110,8 +110,7 @@ static void prepare_text(Assembler *as, File *file) {
     }
     file->text = text.text;
     file->size = text.size;
-    as->work_left += (int64_t)text.size * ALLOWANCE_PER_BYTE;
-    as->memory_left += (int64_t)text.size * ALLOWANCE_PER_BYTE;
+    allow_for_file(as, &file->size);
 }
 
 void enter_file(Assembler *as, File *file) {
@@ -142,6 +141,8 @@ File *parse_file_name(Assembler *as) {
     const TableEntry *known = table_find(&as->files, (const char *)request, sizeof request);
     if (known)
         return known->value;
+    if (as->files.entries.count == MAX_FILES)
+        give_up(as, "the source names too many files: the limit is %d", MAX_FILES);
     const gfxmc_includer *includer = &as->options->includer;
     gfxmc_input input = {.name = name->text};
     if (!includer->open || !includer->open(includer->context, name->text, from, &input))

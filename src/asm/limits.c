@@ -4,6 +4,16 @@
 /* For a fuzzer each allocation is a block of its own, whose bounds the sanitizer knows. */
 enum { FIRST_ARENA_STEP = IS_FUZZED ? 0 : 16 << 10, LAST_ARENA_STEP = 128 << 10 };
 
+/* One file has endless names, so only a size that is new counts as new source. */
+void allow_for_file(Assembler *as, const size_t *size) {
+    if (table_enter(as->job, &as->file_sizes, (const char *)size, sizeof *size)->number++) {
+        spend_memory(as, *size);
+        return;
+    }
+    as->work_left += (int64_t)*size * ALLOWANCE_PER_BYTE;
+    as->memory_left += (int64_t)*size * ALLOWANCE_PER_BYTE;
+}
+
 void spend_work(Assembler *as, uint64_t units) {
     if (as->work_left < 0 || units > (uint64_t)as->work_left)
         give_up(as, "the source asks for too much work: the limit is about %d MB of text from macros and repetitions",

@@ -17,6 +17,7 @@ enum {
     MAX_WORK = 1000000000 >> BUDGET_SHIFT, /* about one unit for each byte that macros, repetitions and includes give */
     MAX_MEMORY = 512 << 20 >> BUDGET_SHIFT, /* for sections, symbols and expressions */
     ALLOWANCE_PER_BYTE = 64,                /* each byte of a source file adds this much to the last two */
+    MAX_FILES = 20000,                      /* pairs of a name in .include or .incbin and the file that holds it */
     MAX_LAYOUT_PASSES = 1000,
     MAX_DWARF_FILE = 1 << 20 >> BUDGET_SHIFT
 };
