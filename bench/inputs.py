@@ -10,6 +10,7 @@ import programs
 
 TRIPLE = "amdgcn-amd-amdhsa"
 KERNEL_COUNT = 1000
+SMALL, LARGE = 30, 300  # statements in a kernel, for about 900 and 7,000 instructions
 
 
 def cached(name: str, make: Callable[[Path], object]) -> Path:
@@ -103,7 +104,7 @@ def renamed_copies(folder: str, originals: Callable[[], list[Path]]) -> list[Pat
 
 
 def many_sources() -> list[Path]:
-    return renamed_copies("sources", lambda: [single_kernel(seed, 30).path for seed in range(10)])
+    return renamed_copies("sources", lambda: [single_kernel(seed, SMALL).path for seed in range(10)])
 
 
 def many_objects(statements: int) -> list[Path]:
@@ -113,8 +114,13 @@ def many_objects(statements: int) -> list[Path]:
 
 
 def archive() -> Path:
-    """One binary with many code objects, as a GPU library has."""
-    return cached("kernels.a", lambda out: run("llvm-ar-22", "rc", out, *many_objects(300)))
+    """The large kernels, each a code object of its own."""
+    return cached("kernels.a", lambda out: run("llvm-ar-22", "rc", out, *many_objects(LARGE)))
+
+
+def library() -> Path:
+    """The large kernels as one code object."""
+    return cached("kernels.co", lambda out: run("ld.lld-22", "-shared", *many_objects(LARGE), "-o", out))
 
 
 def sources_in(folder: Path) -> Iterator[Source]:

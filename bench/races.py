@@ -11,11 +11,10 @@ from pathlib import Path
 from types import ModuleType
 
 import inputs
-from inputs import Source
+from inputs import LARGE, SMALL, Source
 from measure import OUT, CallFromC, CallFromPython, Commands, Race, everything, loaded_sections
 
 LARGE_PROCESSORS = ("gfx942", "gfx1201")
-SMALL_LINK, LARGE_LINK = 30, 300  # statements in each kernel
 THIRD = 1 / 3
 
 Words = Sequence[str | Path]
@@ -145,14 +144,14 @@ class Races:
             yield "assemble MIOpen's implicit GEMM kernels", partial(self.assemble, inputs.miopen_igemm(miopen), 30)
         yield "small source to code object", lambda: self.code_object(small())
         yield "`objdump -d`, small", lambda: self.objdump(small().object(), is_large=False)
-        yield "link 1,000 small kernels", lambda: self.link(SMALL_LINK)
-        yield "link 1,000 large kernels", lambda: self.link(LARGE_LINK)
+        yield "link 1,000 small kernels", lambda: self.link(SMALL)
+        yield "link 1,000 large kernels", lambda: self.link(LARGE)
 
         yield "two cores: `as` on 1,000 files", lambda: self.two_cores("as", *inputs.many_sources(), "-o", OUT)
-        yield "two cores: `objdump -d`, one code object", lambda: self.two_cores("objdump", "-d", large().object())
-        yield "two cores: `objdump -d`, an archive of 1,000", lambda: self.two_cores("objdump", "-d", inputs.archive())
-        yield "two cores: `dis`, one code object", lambda: self.two_cores("dis", large().object())
-        yield "two cores: `dis`, an archive of 1,000", lambda: self.two_cores("dis", inputs.archive())
+        yield "two cores: `objdump -d`, one code object", lambda: self.two_cores("objdump", "-d", inputs.library())
+        yield "two cores: `objdump -d`, an archive", lambda: self.two_cores("objdump", "-d", inputs.archive())
+        yield "two cores: `dis`, one code object", lambda: self.two_cores("dis", inputs.library())
+        yield "two cores: `dis`, an archive", lambda: self.two_cores("dis", inputs.archive())
 
         yield "C: small source to code object", lambda: self.kernel_from_c(small())
         yield (
@@ -163,9 +162,9 @@ class Races:
         yield "C: disassemble to source", lambda: self.dis_from_c(large())
         yield (
             "C: link 1,000 small kernels",
-            lambda: self.called(self.link(SMALL_LINK), "link", "gfx942", *inputs.many_objects(SMALL_LINK)),
+            lambda: self.called(self.link(SMALL), "link", "gfx942", *inputs.many_objects(SMALL)),
         )
         yield "Python: small source to code object", lambda: self.assemble_from_python(small(), "code_object", 1.2)
         yield "Python: assemble compiler output", lambda: self.assemble_from_python(large(), "object")
         yield "Python: disassemble to source", lambda: self.dis_from_python(large())
-        yield "Python: link 1,000 small kernels", lambda: self.link_from_python(inputs.many_objects(SMALL_LINK))
+        yield "Python: link 1,000 small kernels", lambda: self.link_from_python(inputs.many_objects(SMALL))
