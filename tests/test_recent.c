@@ -25,16 +25,16 @@ static void try_bytes(Trial *trial, const uint8_t *bytes) {
     gfxmc_instruction instruction;
     int size = gfxmc_decode(&trial->target, bytes, GFXMC_MAX_SIZE, &instruction);
     size_t length = size > 0 ? print_in_style(trial, &instruction, text) : 0;
-    const Pattern *pattern = recall(trial->recent, bytes, bytes + GFXMC_MAX_SIZE);
+    Known known = recall(trial->recent, bytes, bytes + GFXMC_MAX_SIZE);
     trial->tried++;
-    if (!pattern || (pattern->rules && !keeps_rules(trial->recent, pattern, bytes))) {
+    if (!known.pattern || (known.pattern->rules && !keeps_rules(trial->recent, known.pattern, bytes))) {
         if (size > 0)
             remember(trial->recent, &instruction, text, length);
         return;
     }
     trial->recalled++;
-    *emit_pattern(recalled, trial->recent, pattern, bytes) = 0;
-    if ((size != pattern->size || strcmp(text, recalled) != 0) && trial->failed++ < FAILURES_SHOWN)
+    *emit_pattern(recalled, trial->recent, known.pattern, bytes) = 0;
+    if ((size != (int)known.size || strcmp(text, recalled) != 0) && trial->failed++ < FAILURES_SHOWN)
         printf("%s: a pattern gives '%s' for '%s'\n", trial->target.processor->name, recalled, text);
 }
 
@@ -69,10 +69,10 @@ static void try_targets(Job *job, void *context) {
         "gfx1250"};
     Trial *trial = context;
     for (RecentStyle style = RECENT_PLAIN; style <= RECENT_EXACT; style++) {
-        trial->recent = make_recents(job, 1, style);
+        Recents *recents = make_recents(job, 1, style);
         for (size_t i = 0; i < sizeof configs / sizeof *configs; i++) {
             trial->target = target_named(configs[i]);
-            retarget_recent(trial->recent, &trial->target);
+            trial->recent = recent_for(recents, 0, &trial->target);
             each_form(&trial->target, try_form, trial);
         }
     }

@@ -2,6 +2,7 @@
 
 #include "cli/binaries.h"
 #include "cli/flags.h"
+#include "cli/heap.h"
 #include "cli/report.h"
 #include "gfxmc/disassemble.h"
 
@@ -14,6 +15,7 @@ static bool parse_colour(Job *job, const char *when, const OutputFile *output) {
 }
 
 static void run_dis(Job *job, const Arguments *arguments) {
+    put_heap_in_huge_pages(job, 32 * HUGE_PAGE);
     gfxmc_disassemble_options options = {0};
     const char *path = "-", *processor = NULL, *colour = "auto";
     Words attributes = {0};

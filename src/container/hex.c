@@ -141,6 +141,27 @@ static void refuse_word(HexReader *reader, const char *at, const char *end) {
                               : expected[reader->style]);
 }
 
+/* Nearly all words are like 0x7f. This reads those, with the separators after them, while there is room to spare. */
+static const char *read_usual_words(HexReader *reader, const char *at) {
+    enum { WORD = sizeof "0x7f" - 1, MOST = 4096 };
+    char *out = ARRAY_ROOM(reader->job, &reader->bytes, MOST / WORD);
+    for (const char *limit = reader->end - at > MOST ? at + MOST : reader->end; limit - at > WORD + 1;) {
+        unsigned high = class_of(at[2]), low = class_of(at[3]), after = class_of(at[WORD]);
+        if (memcmp(at, "0x", 2) != 0 || (high | low) >= 16 || after - SEPARATOR > BOUNDARY - SEPARATOR)
+            break;
+        *out++ = (char)(high << 4 | low);
+        if (after == BOUNDARY) {
+            at += WORD;
+            break;
+        }
+        at += WORD + 1;
+        if (*at == ' ')
+            at++;
+    }
+    reader->bytes.count = (size_t)(out - reader->bytes.items);
+    return at;
+}
+
 bool read_hex_run(HexReader *reader) {
     const char *start = skip_separators(reader, reader->at);
     if (start == reader->end)
@@ -148,9 +169,13 @@ bool read_hex_run(HexReader *reader) {
     reader->bracketed = *start == '[';
     reader->bytes.count = reader->marked_bytes = 0;
     const char *at = reader->marked_word = skip_separators(reader, start + reader->bracketed);
-    for (const char *end; at < reader->end && class_of(*at) != BOUNDARY; at = skip_separators(reader, end))
+    for (const char *end;; at = skip_separators(reader, end)) {
+        at = skip_separators(reader, reader->style == GFXMC_HEX_DIGITS ? at : read_usual_words(reader, at));
+        if (at == reader->end || class_of(*at) == BOUNDARY)
+            break;
         if (!(end = read_word(reader, at, &reader->bytes)))
             refuse_word(reader, at, end = end_of_word(at, reader->end));
+    }
     bool closed = at < reader->end && *at == ']';
     if (closed != reader->bracketed)
         report_text(reader, closed ? at : start, GFXMC_ERROR,

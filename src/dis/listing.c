@@ -9,7 +9,7 @@ typedef struct Request {
     gfxmc_listing_options options;
     const gfxmc_writer *writer;
     Choice sections, symbols;
-    Recent *recents;
+    Recents *recents;
     gfxmc_target given_target; /* unless it has no processor */
 } Request;
 

@@ -33,7 +33,7 @@ typedef struct Labels {
 typedef struct Listing {
     const gfxmc_listing_options *options;
     const Choice *sections, *symbols;
-    Recent *recents; /* by worker */
+    Recents *recents;
     CodeObject object;
     Labels *labels; /* for each section, by address, then name */
 } Listing;

@@ -7,7 +7,7 @@
 #include "dis/listing.h"
 #include "support/order.h"
 
-enum { TASK_BYTES = 128 << 10, TEXT_WIDTH = 60, LINE_ROOM = GFXMC_MAX_TEXT + 256, ADDRESS_DIGITS = 12 };
+enum { TASK_BYTES = 64 << 10, TEXT_WIDTH = 60, LINE_ROOM = GFXMC_MAX_TEXT + 256, ADDRESS_DIGITS = 12 };
 enum { MIN_ZERO_RUN = 8, DATA_PER_ROW = 8 };
 
 /* The code from one address that has labels to the next. */
@@ -183,13 +183,12 @@ static APART uint64_t list_known_instructions(const Lister *lister, uint64_t add
     const uint8_t *bytes = section->data + (address - section->address), *end = section->data + section->size;
     Buffer *text = &lister->out->text;
     char *out = ARRAY_ROOM(lister->job, text, LINE_ROOM), *full = text->items + text->capacity - LINE_ROOM;
-    for (const Pattern *pattern = recall(recent, bytes, end), *next; pattern && address < stop && out < full;
-         pattern = next) {
-        size_t size = pattern->size;
-        next = recall(recent, bytes + size, end);
-        out = emit_comment(out, emit_pattern(EMIT(out, "\t"), recent, pattern, bytes), address, bytes, size);
-        bytes += size;
-        address += size;
+    for (Known known = recall(recent, bytes, end), next; known.pattern && address < stop && out < full; known = next) {
+        next = recall(recent, bytes + known.size, end);
+        out =
+            emit_comment(out, emit_pattern(EMIT(out, "\t"), recent, known.pattern, bytes), address, bytes, known.size);
+        bytes += known.size;
+        address += known.size;
     }
     text->count = (size_t)(out - text->items);
     return address;
@@ -329,7 +328,7 @@ static void list_block(Lister *lister) {
     unsigned wave_size = wave_size_at(object, block->labels.first->section, block->start);
     if (wave_size != lister->target.wave_size && !object->target.internal.requested_waves)
         lister->target = target_in_wave_size(&object->target, wave_size);
-    retarget_recent(lister->recent, &lister->target);
+    lister->recent = recent_for(lister->listing->recents, lister->out->worker, &lister->target);
     lister->vgpr_msb = 0;
     uint64_t address = block->start;
     for (const Label *label = block->labels.first; label < block->labels.end && address == block->start; label++)
@@ -348,7 +347,6 @@ static void list_blocks(Job *job, void *context, size_t task, Output *out) {
     const Plan *plan = context;
     const ElfFile *file = &plan->listing->object.elf;
     Lister lister = {.job = job, .listing = plan->listing, .out = out, .target = plan->listing->object.target};
-    lister.recent = &plan->listing->recents[out->worker];
     (void)ARRAY_ROOM(job, &out->text, OUTPUT_PIECE + 2 * LINE_ROOM);
     for (size_t i = task ? plan->task_ends.items[task - 1] : 0; i < plan->task_ends.items[task]; i++) {
         lister.block = &plan->blocks.items[i];

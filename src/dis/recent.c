@@ -10,14 +10,10 @@ enum {
         RULE_CONSTANT_BUS | RULE_DPP_SOURCE | RULE_WHOLE_ACCUMULATOR | RULE_BF16_CONSTANT | RULE_PACKED_SCALARS
 };
 
-Recent *make_recents(Job *job, unsigned threads, RecentStyle style) {
-    size_t count = worker_count(threads);
-    char *memory = job_resize(job, NULL, count * sizeof(Recent) + _Alignof(Recent));
-    Recent *recents = (Recent *)(memory + -(uintptr_t)memory % _Alignof(Recent));
-    for (size_t i = 0; i < count; i++) {
-        recents[i].style = style;
-        recents[i].target = (gfxmc_target){0};
-    }
+Recents *make_recents(Job *job, unsigned threads, RecentStyle style) {
+    char *memory = job_resize(job, NULL, worker_count(threads) * sizeof(Recent) + _Alignof(Recent));
+    Recents *recents = NEW(job, Recents, 1);
+    *recents = (Recents){style, .by_worker = (Recent *)(memory + -(uintptr_t)memory % _Alignof(Recent))};
     return recents;
 }
 
@@ -29,17 +25,25 @@ static void spell_numbers(Recent *recent) {
     }
 }
 
-void retarget_recent(Recent *recent, const gfxmc_target *target) {
-    if (target->processor == recent->target.processor &&
-        memcmp(target->internal.features, recent->target.internal.features, sizeof target->internal.features) == 0)
-        return;
-    if (!recent->target.processor)
+static bool are_alike(const gfxmc_target *a, const gfxmc_target *b) {
+    return a->processor == b->processor &&
+           memcmp(a->internal.features, b->internal.features, sizeof a->internal.features) == 0;
+}
+
+Recent *recent_for(Recents *recents, unsigned worker, const gfxmc_target *target) {
+    Recent *recent = &recents->by_worker[worker];
+    if (!recents->is_started[worker])
         spell_numbers(recent);
+    else if (are_alike(target, &recent->target))
+        return recent;
+    recents->is_started[worker] = true;
+    recent->style = recents->style;
+    recent->made = 0;
     recent->target = *target;
     memset(recent->roots, 0, sizeof recent->roots);
     memset(recent->places, 0, sizeof recent->places);
     recent->patterns[0] = (Pattern){.value = {1}};
-    recent->made = 0;
+    return recent;
 }
 
 /* ---- Using a pattern ---- */
@@ -251,9 +255,8 @@ static Pattern *take_place(Recent *recent, const View *view, const Draft *draft)
     root->ignored |= draft->always_free | ~lanes_at(mask_for_text(root->tail));
     uint64_t hash = hash_without_holes(root, bytes);
     hash = view->instruction->size > root->tail ? hash_with_tail(root, bytes, hash) : hash;
-    uint16_t *place = &recent->places[hash >> (64 - PLACE_BITS)];
-    *place = (uint16_t)(1 + recent->made++ % PATTERN_COUNT);
-    return &recent->patterns[*place];
+    uint16_t index = recent->places[hash >> (64 - PLACE_BITS)] = (uint16_t)(1 + recent->made++ % PATTERN_COUNT);
+    return &recent->patterns[index];
 }
 
 void remember(Recent *recent, const gfxmc_instruction *instruction, const char *text, size_t length) {

@@ -51,14 +51,14 @@ typedef struct Root {
     uint64_t vgpr_signs;        /* a bit that makes the eight below it a VGPR's number */
     uint64_t sgpr_signs;        /* the bit above the number of a low SGPR, */
     uint64_t sgpr_tops;         /* and with it, the rest of that field */
-    uint32_t tail;              /* where a longer instruction has its next word */
+    uint32_t tail;              /* the size of the shortest, and so where a longer one has its next word */
 } Root;
 
 typedef enum RecentStyle { RECENT_PLAIN, RECENT_EXACT, RECENT_TEXTLESS } RecentStyle;
 
 typedef struct Recent {
     RecentStyle style;
-    unsigned made; /* patterns so far */
+    size_t made; /* patterns so far */
     gfxmc_target target;
     uint32_t numbers[256]; /* up to three digits, then how many */
     Root roots[WORD_ROOTS];
@@ -66,18 +66,21 @@ typedef struct Recent {
     Pattern patterns[PATTERN_COUNT + 2]; /* taken in turn, for fresh memory is dear; the last is only slack */
 } Recent;
 
-/* One for each of the threads, by Output.worker. */
-Recent *make_recents(Job *job, unsigned threads, RecentStyle style);
+/* One for each thread, untouched until that needs it. */
+typedef struct Recents {
+    RecentStyle style;
+    Recent *by_worker;
+    bool is_started[MAX_THREADS];
+} Recents;
 
-/* Before each stretch of code. The patterns are forgotten if the target is another. */
-void retarget_recent(Recent *recent, const gfxmc_target *target);
+Recents *make_recents(Job *job, unsigned threads, RecentStyle style);
+
+/* For a stretch of code, on the thread of Output.worker. The patterns are forgotten if the target is another. */
+Recent *recent_for(Recents *recents, unsigned worker, const gfxmc_target *target);
 
 /* Keeps an instruction that was decoded for the target, and its text in the style, if a pattern can hold them.
  * The text is still as gfxmc_print left it. */
 void remember(Recent *recent, const gfxmc_instruction *instruction, const char *text, size_t length);
-
-/* Whether an instruction that fits a pattern keeps the rules that depend on its numbers. */
-bool keeps_rules(const Recent *recent, const Pattern *pattern, const uint8_t *bytes);
 
 static inline Lanes lanes_at(const void *bytes) {
     return (Lanes)vector_at(bytes);
@@ -100,20 +103,32 @@ static inline bool fits_pattern(const Pattern *pattern, Lanes bits) {
     return is_zero((Vector)(((bits & pattern->fixed) ^ pattern->value) | overruns));
 }
 
-/* The pattern of the instruction at `bytes`, or NULL. The code reaches to `end`.
- * Ask for the next before writing this one: the look-up is then not undone by the branches that writing mispredicts. */
-ALWAYS_INLINE const Pattern *recall(const Recent *recent, const uint8_t *bytes, const uint8_t *end) {
+/* An instruction that has a pattern, unless that is NULL. The size is mostly the root's, so that the search for
+ * the next instruction need not wait for this one's to end. */
+typedef struct Known {
+    const Pattern *pattern;
+    size_t size;
+} Known;
+
+/* Whether it keeps the rules that depend on its numbers. */
+bool keeps_rules(const Recent *recent, const Pattern *pattern, const uint8_t *bytes);
+
+static inline const Pattern *pattern_at(const Recent *recent, uint64_t hash) {
+    return &recent->patterns[recent->places[hash >> (64 - PLACE_BITS)]];
+}
+
+/* The code reaches to `end`. Ask for the next instruction before writing this one: the look-up is then not undone by
+ * the branches that writing mispredicts. */
+ALWAYS_INLINE Known recall(const Recent *recent, const uint8_t *bytes, const uint8_t *end) {
     if (UNLIKELY(end - bytes < GFXMC_MAX_SIZE))
-        return NULL;
+        return (Known){0};
     const Root *root = &recent->roots[load_little(bytes, 4) >> ROOT_SHIFT];
     uint64_t hash = hash_without_holes(root, bytes);
-    const Pattern *pattern = &recent->patterns[recent->places[hash >> (64 - PLACE_BITS)]];
-    __builtin_prefetch(pattern->holes);
-    __builtin_prefetch(pattern->text);
-    if (LIKELY(fits_pattern(pattern, lanes_at(bytes))))
-        return pattern;
-    pattern = &recent->patterns[recent->places[hash_with_tail(root, bytes, hash) >> (64 - PLACE_BITS)]];
-    return fits_pattern(pattern, lanes_at(bytes)) ? pattern : NULL;
+    const Pattern *pattern = pattern_at(recent, hash);
+    if (LIKELY(fits_pattern(pattern, lanes_at(bytes)) && pattern->size == root->tail))
+        return (Known){pattern, root->tail};
+    pattern = pattern_at(recent, hash_with_tail(root, bytes, hash));
+    return fits_pattern(pattern, lanes_at(bytes)) ? (Known){pattern, pattern->size} : (Known){0};
 }
 
 ALWAYS_INLINE char *emit_piece(char *out, const Pattern *pattern, const Piece *piece, size_t usual) {

@@ -191,7 +191,7 @@ static void print_chunk(Printer *printer, const Chunk *chunk) {
 
 static void print_batch(Job *job, void *context, size_t index, Output *out) {
     const Source *source = context;
-    Printer printer = {.job = job, .out = out, .source = source, .recent = &source->printed[out->worker]};
+    Printer printer = {.job = job, .out = out, .source = source};
     (void)room_for(&printer, OUTPUT_PIECE + GFXMC_MAX_TEXT * 4);
     for (size_t i = source->batches.items[index]; i < source->batches.items[index + 1]; i++)
         if (source->chunks.items[i].is_kept)
@@ -267,7 +267,7 @@ typedef struct Request {
     const gfxmc_input *input;
     const gfxmc_disassemble_options *options;
     gfxmc_writer writer;
-    Recent *scanned, *printed;
+    Recents *scanned, *printed;
     atomic_size_t seen, written;
 } Request;
 

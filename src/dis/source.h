@@ -110,7 +110,7 @@ typedef enum Idiom {
 typedef struct Source {
     Job *job;
     const gfxmc_disassemble_options *options;
-    Recent *scanned, *printed; /* by worker */
+    Recents *scanned, *printed;
     CodeObject object;
     bool is_linked, is_raw;
     unsigned os_abi;                       /* that the source's triple names */
@@ -201,13 +201,16 @@ void settle_reference(Source *source, Reference *reference);
 void prepare_scan(Source *source);
 
 /* Notes the chunk's branch targets and where it reads the PC. Threads may scan different chunks at once. */
-void scan_code(const Source *source, Chunk *chunk, Recent *recent);
+void scan_code(const Source *source, Chunk *chunk, unsigned worker);
 
 /* After scan_code, on the job's thread: turns what the code adds to the PC into references. */
 void follow_addresses(Source *source, const Chunk *chunk);
 
 /* Turns the branch targets into marks, and puts all marks and references in order. */
 void finish_marks(Source *source, SourceSection *section);
+
+/* After that: whether a point in code is a branch target for which no symbol stands. */
+bool has_label(Point point);
 
 /* ---- source_choice.c ---- */
 

@@ -54,7 +54,7 @@ static void keep_what_is_reached(Source *source, Pending *pending, const Output 
         SourceSection *section = chunk->section;
         size_t known = section->references.count;
         if (chunk->kind == CHUNK_CODE) {
-            scan_code(source, chunk, &source->scanned[out->worker]);
+            scan_code(source, chunk, out->worker);
             follow_addresses(source, chunk);
         }
         if (section->references.count) {
@@ -100,7 +100,7 @@ static void scan_batch(Job *job, void *context, size_t index, Output *out) {
     const Source *source = context;
     for (size_t i = source->batches.items[index]; i < source->batches.items[index + 1]; i++)
         if (source->chunks.items[i].kind == CHUNK_CODE && source->chunks.items[i].is_kept)
-            scan_code(source, &source->chunks.items[i], &source->scanned[out->worker]);
+            scan_code(source, &source->chunks.items[i], out->worker);
 }
 
 static void scan_kept_code(Source *source, const Output *out) {
@@ -121,7 +121,7 @@ static void choose_all(Source *source, const Output *out) {
 }
 
 void choose_chunks(Source *source, const Output *out) {
-    enum { BATCH_BYTES = 128 << 10 };
+    enum { BATCH_BYTES = 64 << 10 };
     uint64_t bytes = BATCH_BYTES;
     for (size_t i = 0; i < source->chunks.count; i++) {
         if (bytes >= BATCH_BYTES) {

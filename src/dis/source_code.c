@@ -104,7 +104,7 @@ static bool take_reference(Printer *printer, Line *line) {
 
 static void name_branch_target(Printer *printer, Line *line, uint64_t destination) {
     Point point = {printer->chunk->section, destination};
-    const SourceSymbol *symbol = local_symbol_at(printer->source, point);
+    const SourceSymbol *symbol = has_label(point) ? NULL : local_symbol_at(printer->source, point);
     printer->expression.count = 0;
     if (symbol)
         buffer_add_text(printer->job, &printer->expression, symbol->spelling);
@@ -258,18 +258,17 @@ static bool is_label_at(const Printer *printer, uint64_t at) {
 /* Prints the instructions that end by `limit`, for as long as they have patterns. Returns how far it has come. */
 static APART uint64_t print_known_instructions(const Printer *printer, uint64_t at, uint64_t limit) {
     const Recent *recent = printer->recent;
-    const uint8_t *bytes = printer->data + at, *end = printer->data + printer->chunk->end;
+    const uint8_t *bytes = printer->data + at, *end = printer->data + printer->chunk->section->elf->size;
     const Buffer *text = &printer->out->text;
     char *out = room_for(printer, LINE_ROOM), *full = text->items + text->capacity - LINE_ROOM;
-    for (const Pattern *pattern = recall(recent, bytes, end), *next; pattern && out < full; pattern = next) {
-        size_t size = pattern->size;
-        if (at + size > limit || (UNLIKELY(pattern->rules) && !keeps_rules(recent, pattern, bytes)))
+    for (Known known = recall(recent, bytes, end), next; known.pattern && out < full; known = next) {
+        if (at + known.size > limit || (UNLIKELY(known.pattern->rules) && !keeps_rules(recent, known.pattern, bytes)))
             break;
-        next = recall(recent, bytes + size, end);
+        next = recall(recent, bytes + known.size, end);
         char *start = EMIT(out, "\t");
-        out = end_line(printer, start, emit_pattern(start, recent, pattern, bytes), at, size);
-        bytes += size;
-        at += size;
+        out = end_line(printer, start, emit_pattern(start, recent, known.pattern, bytes), at, known.size);
+        bytes += known.size;
+        at += known.size;
     }
     wrote_up_to(printer, out);
     return at;
@@ -301,7 +300,7 @@ static uint64_t print_item(Printer *printer, uint64_t at, uint64_t limit) {
 
 void print_code(Printer *printer) {
     const Chunk *chunk = printer->chunk;
-    retarget_recent(printer->recent, target_of(printer->source, chunk));
+    printer->recent = recent_for(printer->source->printed, printer->out->worker, target_of(printer->source, chunk));
     if (printer->source->options->live)
         printer->live = count_live(printer->job, &printer->liveness,
                                    &(gfxmc_code){*target_of(printer->source, chunk), printer->data + chunk->start,

@@ -71,12 +71,13 @@ static uint64_t scan_instruction(const Source *source, Chunk *chunk, Recent *rec
     return instruction.size;
 }
 
-void scan_code(const Source *source, Chunk *chunk, Recent *recent) {
-    const uint8_t *data = chunk->section->elf->data;
-    retarget_recent(recent, target_of(source, chunk));
+void scan_code(const Source *source, Chunk *chunk, unsigned worker) {
+    const uint8_t *data = chunk->section->elf->data, *data_end = data + chunk->section->elf->size;
+    Recent *recent = recent_for(source->scanned, worker, target_of(source, chunk));
     for (uint64_t at = chunk->start, end = chunk->end; at < end;) {
-        const Pattern *pattern = recall(recent, data + at, data + end);
-        at += LIKELY(pattern) ? pattern->size : scan_instruction(source, chunk, recent, at);
+        Known known = recall(recent, data + at, data_end);
+        at +=
+            LIKELY(known.pattern && at + known.size <= end) ? known.size : scan_instruction(source, chunk, recent, at);
     }
 }
 
@@ -295,6 +296,10 @@ static bool comes_before_label(const Mark *mark, uint64_t offset) {
     return mark->offset < offset || (mark->offset == offset && mark->kind < MARK_LABEL);
 }
 
+bool has_label(Point point) {
+    return next_bit(point.section->branch_targets, point.offset, point.offset + 1) == point.offset;
+}
+
 void finish_marks(Source *source, SourceSection *section) {
     sort_references(section);
     sort_marks(section);
@@ -309,6 +314,8 @@ void finish_marks(Source *source, SourceSection *section) {
         bool has_symbol = taken && section->marks.items[taken - 1].offset == at;
         if (!has_symbol || !local_symbol_at(source, (Point){section, at}))
             *ARRAY_ADD(source->job, &merged) = (Mark){at, MARK_LABEL, NULL};
+        else
+            section->branch_targets[at / 256] &= ~(1ULL << at / 4 % 64);
     }
     while (taken < count)
         *ARRAY_ADD(source->job, &merged) = section->marks.items[taken++];

@@ -141,9 +141,10 @@ static void mark_symbol(Source *source, const SourceSymbol *symbol) {
 
 void read_source_symbols(Source *source) {
     const ElfFile *file = &source->object.elf;
+    source->exported = read_symbols(source->job, file, section_of_type(file, SHT_DYNSYM));
+    (void)ARRAY_ROOM(source->job, &source->symbols, source->object.symbols.count + source->exported.count);
     EACH (elf, source->object.symbols)
         add_symbol(source, elf);
-    source->exported = read_symbols(source->job, file, section_of_type(file, SHT_DYNSYM));
     EACH (elf, source->exported)
         if (elf->binding != STB_LOCAL && !global_named(source, elf->name))
             add_symbol(source, elf);
