@@ -27,7 +27,13 @@ static Pool effects_pool = {.declaration = "Effects isa_effects[]"};
 static Pool instruction_pool = {.declaration = "Instruction isa_instructions[]"};
 static Pool form_pool = {.declaration = "Form isa_forms[]"};
 static Pool operation_pool; /* only numbers the operations */
-static Runs operand_lists;
+
+typedef struct OperandList {
+    uint16_t operands[MAX_LAYOUT_OPERANDS];
+    unsigned count;
+} OperandList;
+static LIST(OperandList) operand_lists;
+static Pool operand_list_pool; /* only numbers them */
 
 static bool has_tag(const Scope *scope, const char *tag) {
     return set_has(scope->tags, (unsigned)find_tag(tag));
@@ -53,6 +59,32 @@ static unsigned add_instruction(const Instruction *instruction, const Scope *sco
         format("{%u,%u,%u}", intern_text(instruction->name), pool_add(&effects_pool, effects, 1),
                pool_add(&operation_pool, instruction->formerly ? instruction->formerly : instruction->row_name, 1)),
         1);
+}
+
+/* The name of a constant with the list's offset, which is not known until all the lists are. */
+static const char *add_operand_list(const Layout *layout) {
+    const char *text = "";
+    for (unsigned i = 0; i < layout->operand_count; i++)
+        text = format("%s%u,", text, layout->operands[i]);
+    unsigned number = pool_add(&operand_list_pool, text, 1);
+    if (number == (unsigned)operand_lists.count) {
+        OperandList *list = LIST_ADD(operand_lists);
+        memcpy(list->operands, layout->operands, sizeof list->operands);
+        list->count = layout->operand_count;
+    }
+    return format("LIST_%u", number);
+}
+
+/* The longest come first, since they hold many of the shorter ones. */
+static void emit_operand_lists(void) {
+    static Runs runs;
+    emit("enum {\n");
+    for (unsigned count = MAX_LAYOUT_OPERANDS + 1; count--;)
+        EACH_ITEM (const OperandList, list, operand_lists)
+            if (list->count == count)
+                emit("LIST_%td = %u,\n", list - operand_lists.items, add_run(&runs, list->operands, count));
+    emit("};\n");
+    emit_runs(&runs, "isa_operand_lists");
 }
 
 /* The part of an opcode that a form holds: its lowest bits, as far as they are neighbours. */
@@ -135,9 +167,9 @@ static void add_form(const Instruction *instruction, const Recipe *recipe, Scope
     if (instruction->long_alias && same(recipe->line->words[2], "VOP3"))
         *LIST_ADD(spellings) = instruction->long_alias;
     OpcodePart part = split_opcode(encoding, (unsigned)opcode);
-    const char *text = format("{%u,%u,%u,%u,%u}", add_run(&operand_lists, layout.operands, layout.operand_count),
-                              add_instruction(instruction, scope), intern_condition(&scope->condition), part.value,
-                              add_layout(&layout, part, encoding, options, scope));
+    const char *text =
+        format("{%s,%u,%u,%u,%u}", add_operand_list(&layout), add_instruction(instruction, scope),
+               intern_condition(&scope->condition), part.value, add_layout(&layout, part, encoding, options, scope));
     *LIST_ADD(forms) = (Form){.index = (uint16_t)pool_add(&form_pool, text, 1),
                               .line = instruction->line,
                               .name = instruction->name,
@@ -195,9 +227,9 @@ void emit_forms(void) {
     for (int i = 0; i < table_names.count; i++)
         emit_id("TABLE_%s, ", table_names.items[i]);
     emit_id("TABLE_COUNT } InstructionTable;\nenum { FORM_COUNT = %u };\n", form_pool.size);
+    emit_operand_lists();
     const Pool *pools[] = {&pattern_pool, &layout_pool, &effects_pool, &instruction_pool, &form_pool};
     for (size_t i = 0; i < sizeof pools / sizeof(const Pool *); i++)
         emit_pool(pools[i]);
-    emit_runs(&operand_lists, "isa_operand_lists");
     emit_operands();
 }
