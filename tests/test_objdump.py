@@ -27,7 +27,7 @@ s_call_b64 s[0:1], _Z3fooi
 s_cbranch_execz "a b"
 .Lmiddle:
 buffer_atomic_cmpswap_x2 v[100:103], v[200:201], s[80:83], s100 idxen offen offset:4095 glc slc
-.long 0xffffffff, 0, 0, 0xbf800000, 0, 0xbf800000, 0, 0, 0, 0, 0
+.long 0x20401, 0, 0, 0xffffffff, 0, 0, 0xbf800000, 0, 0xbf800000, 0, 0, 0, 0, 0
 "a b": s_endpgm
 .size k, .-k
 .long 0, 0, 0

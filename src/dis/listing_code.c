@@ -166,7 +166,7 @@ static size_t list_new_instruction(Lister *lister, uint64_t address, const uint8
     size_t length = gfxmc_print(&lister->target, &instruction, &options, start);
     if (options.vgpr_msb || has_trait(form, TRAIT_EXTENDS_VGPRS))
         lister->vgpr_msb = gfxmc_vgpr_msb_after(&instruction, lister->vgpr_msb);
-    else if (!branches && instruction.words[0]) /* zeros may be skipped */
+    else if (!branches)
         remember(lister->recent, &instruction, start, length);
     text->count =
         (size_t)(emit_comment(line, start + length, address, instruction.words, instruction.size) - text->items);
@@ -184,6 +184,8 @@ static APART uint64_t list_known_instructions(const Lister *lister, uint64_t add
     Buffer *text = &lister->out->text;
     char *out = ARRAY_ROOM(lister->job, text, LINE_ROOM), *full = text->items + text->capacity - LINE_ROOM;
     for (Known known = recall(recent, bytes, end), next; known.pattern && address < stop && out < full; known = next) {
+        if (UNLIKELY(!load_little(bytes, 4))) /* zeros may be skipped */
+            break;
         next = recall(recent, bytes + known.size, end);
         out =
             emit_comment(out, emit_pattern(EMIT(out, "\t"), recent, known.pattern, bytes), address, bytes, known.size);

@@ -168,22 +168,24 @@ static void add_offsets(Draft *draft, const View *view) {
     }
 }
 
-/* Exact text may have had to name its form, or to waive a rule, because of these very numbers. */
-static bool is_exact_for_others(Draft *draft, const View *halves, unsigned count) {
+/* Exact text may have had to name its form, to waive a rule or to flip bits because of these very numbers. */
+static bool is_exact_for_others(Draft *draft, const View *halves, unsigned count, const char *text) {
+    if (halves->layout->flags & LAYOUT_SHADOWED || strstr(text, isa_text + isa_keywords[KEYWORD_FLIP_BITS].name))
+        return false;
     draft->rules =
         halves->layout->rules & (~(unsigned)RULES_WITHOUT_NUMBERS | (draft->sgprs_read > 1 ? RULE_CONSTANT_BUS : 0));
-    return !(halves->layout->flags & LAYOUT_SHADOWED) &&
-           !(draft->rules && check_rules(halves, count, draft->rules).kind);
+    return !draft->rules || !check_rules(halves, count, draft->rules).kind;
 }
 
-static void find_holes(Draft *draft, const View *halves, unsigned count, RecentStyle style) {
+/* `exact_text` is NULL in other styles. */
+static void find_holes(Draft *draft, const View *halves, unsigned count, const char *exact_text) {
     const Layout *layout = halves->layout;
     Bits marks = bits_or(isa_patterns[layout->marks], isa_patterns[halves[count - 1].layout->marks]);
     bool has_holes = true;
     clear_draft(draft);
     for (unsigned i = 0; i < count && has_holes; i++)
         has_holes = add_registers(draft, &halves[i], &marks);
-    if (!has_holes || (style == RECENT_EXACT && !is_exact_for_others(draft, halves, count)))
+    if (!has_holes || (exact_text && !is_exact_for_others(draft, halves, count, exact_text)))
         clear_draft(draft);
     else if (changed_modifiers(layout, halves->instruction->words) && layout->suffix != SUFFIX_GAP)
         add_offsets(draft, halves);
@@ -264,7 +266,8 @@ void remember(Recent *recent, const gfxmc_instruction *instruction, const char *
         return;
     View halves[2];
     Draft draft;
-    find_holes(&draft, halves, view_halves(&recent->target, instruction, halves), recent->style);
+    find_holes(&draft, halves, view_halves(&recent->target, instruction, halves),
+               recent->style == RECENT_EXACT ? text : NULL);
     Lanes fixed = lanes_at(mask_for_text(instruction->size)) & ~draft.free;
     if (!is_settled_by(&recent->target, instruction, (Bits){{fixed[0], fixed[1]}}))
         return;

@@ -249,10 +249,11 @@ static uint64_t print_padding(Printer *printer, uint64_t at) {
 
 /* ---- A chunk ---- */
 
-/* Whether a label is all that the instruction at `at` can have before it. */
-static bool is_label_at(const Printer *printer, uint64_t at) {
+/* Whether a lone label stands before an instruction that has a pattern. */
+static bool is_known_after_label(const Printer *printer, uint64_t at) {
     const Mark *mark = printer->mark;
-    return printer->marks_end - mark > 1 && mark->offset == at && mark->kind == MARK_LABEL && mark[1].offset > at;
+    return printer->marks_end - mark > 1 && mark->offset == at && mark->kind == MARK_LABEL && mark[1].offset > at &&
+           recall(printer->recent, printer->data + at, printer->data + printer->chunk->end).pattern;
 }
 
 /* Prints the instructions that end by `limit`, for as long as they have patterns. Returns how far it has come. */
@@ -309,7 +310,7 @@ void print_code(Printer *printer) {
     for (uint64_t at = chunk->start; at < chunk->end; output_drain(printer->job, printer->out)) {
         if (at >= padding && (at = print_padding(printer, at)) == chunk->end)
             break;
-        if (is_label_at(printer, at))
+        if (is_known_after_label(printer, at))
             print_marks(printer, at, at + 1);
         uint64_t limit = next_event(printer) < padding ? next_event(printer) : padding;
         uint64_t end = print_known_instructions(printer, at, limit);
