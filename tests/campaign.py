@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import batch
 from batch import CRASHED, REFUSED, Answer
-from faults import CONTRADICTIONS, kind_of_fault
+from faults import CONTRADICTIONS, Evidence, kind_of_fault
 from harness import GFXMC
 from mutations import TextMutator, flip_bits
 
@@ -74,9 +74,11 @@ def judge(cases: list[Case]) -> Iterator[tuple[str, Case]]:
     if differing:
         config = differing[0].config
         again = batch.assemble(LLVM, config, [case.theirs.text if case.theirs.code else "" for case in differing])
-        decoded = batch.disassemble(LLVM if has_disassembler(config) else OURS, config, [case.theirs.code or b"\xff" * 4 for case in differing])
-        for case, reassembled, read_back in zip(differing, again, decoded, strict=True):
-            yield kind_of_fault(case, reassembled, read_back) or UNEXPLAINED, case
+        codes = [case.theirs.code or b"\xff" * 4 for case in differing]
+        ours = batch.disassemble(OURS, config, codes)
+        theirs = batch.disassemble(LLVM, config, codes) if has_disassembler(config) else ours
+        for case, *evidence in zip(differing, again, theirs, ours, strict=True):
+            yield kind_of_fault(case, Evidence(*evidence)) or UNEXPLAINED, case
 
 
 def run_config(config: str, seed: int, count: int) -> tuple[Counter[str], list[tuple[str, Case]]]:

@@ -41,6 +41,15 @@ DECODED = [
     ("gfx700", "000081bf", "s_endpgm"),
 ]
 
+QUIRKS = [
+    ("gfx803", "667c7d8e", "null"),
+    ("gfx803", "10002cdd00020000", "offset:16"),
+    ("gfx803", "ff93c17d", "v[255:256]"),
+    ("gfx803", "20f5fe4941002000", "0x200041, v122"),
+    ("gfx90a", "8b1ff87f", "/*Invalid register"),
+    ("gfx1200", "7c800fec0000c00300000000", "TH_ATOMIC_0x4"),
+]
+
 
 class Faults(Case):
     def test_encoded(self):
@@ -55,6 +64,22 @@ class Faults(Case):
                 (answer,) = batch.assemble(MC, config, [line])
                 self.assertIsNone(answer.code)
                 self.assertIn(cause, answer.text)
+
+    def test_a_narrow_literal_keeps_its_symbol(self):
+        line = "s_mov_b64 s[0:1], lit(elsewhere@abs32@lo)"
+        self.gfxmc("mc", HSA, "-mcpu=gfx1250", "-filetype=obj", "-o", "k.o", stdin=line + "\n")
+        self.assertIn(line, self.gfxmc("dis", "k.o"))
+
+    def test_quirks_are_for_listings_only(self):
+        for config, code, text in QUIRKS:
+            with self.subTest(code):
+                word = bytes.fromhex(code)
+                (listed,), (strict,) = (batch.disassemble(MC, config + mode, [word]) for mode in ("", ",-llvm-quirks"))
+                self.assertIn(text, listed.text)
+                self.assertIsNone(batch.assemble(MC, config, [listed.text])[0].code)
+                self.assertNotIn(text, strict.text)
+                self.write("raw", word)
+                self.assertNotIn(text, self.gfxmc("dis", "raw", f"-mcpu={config}"))
 
     def test_decoded_text_assembles_back(self):
         for config, code, text in DECODED:

@@ -65,8 +65,8 @@ static void try_form(void *context, unsigned form) {
 
 static void try_targets(Job *job, void *context) {
     static const char *const configs[] = {
-        "gfx700", "gfx803", "gfx908", "gfx950", "gfx1030,+wavefrontsize64", "gfx1100", "gfx1201,+real-true16",
-        "gfx1250"};
+        "gfx700",  "gfx803,+llvm-quirks",  "gfx908",  "gfx950,+llvm-quirks", "gfx1030,+wavefrontsize64",
+        "gfx1100", "gfx1201,+real-true16", "gfx1250", "gfx1251,+llvm-quirks"};
     Trial *trial = context;
     for (RecentStyle style = RECENT_PLAIN; style <= RECENT_EXACT; style++) {
         Recents *recents = make_recents(job, 1, style);

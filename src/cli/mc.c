@@ -16,6 +16,13 @@ static bool names_processor(const char *name) {
     return name != NULL;
 }
 
+static Words with_quirks(Job *job, Words attributes) {
+    Words all = {0};
+    for (size_t i = 0; i <= attributes.count; i++)
+        *ARRAY_ADD(job, &all) = i ? attributes.items[i - 1] : "+llvm-quirks";
+    return all;
+}
+
 /* Without a processor, llvm-mc takes the oldest instructions and marks the object for no processor. */
 static gfxmc_target choose_target(Job *job, const char *processor, const char *triple, Words attributes) {
     static const gfxmc_processor none = {.name = "gfx000"};
@@ -76,7 +83,8 @@ static void run_mc(Job *job, const Arguments *arguments) {
     if (architecture && strcmp(architecture, "amdgcn") != 0)
         job_fail(job, NULL, "the only architecture is amdgcn, not '%s'", architecture);
     triple = triple ? triple : architecture ? architecture : "amdgcn-amd-amdhsa";
-    gfxmc_target target = choose_target(job, processor, triple, attributes);
+    gfxmc_target target =
+        choose_target(job, processor, triple, disassemble || show_encoding ? with_quirks(job, attributes) : attributes);
     gfxmc_assemble_options options = source_options(job, definitions, directory);
     options.output = choose_output(job, type);
     options.target = &target;

@@ -164,7 +164,8 @@ static bool build(Builder *builder, const Places *places, const gfxmc_opcode opc
             return false;
     if (!choose_form(parser, halves, half_count, out))
         return false;
-    out->spelling &= (uint8_t) ~(SPELT_IN_TEXT | (builder->has_literal ? SPELT_LIT | SPELT_LIT64 | SPELT_LIT_OF_K : 0));
+    out->spelling &= (uint8_t) ~(SPELT_IN_TEXT |
+                                 (builder->has_literal ? (SPELT_LIT | SPELT_LIT64) * (1 | 1 << SPELT_LATER_SHIFT) : 0));
     /* Text can only name the values of some fields, such as an export's target. A number may be none of them. */
     gfxmc_instruction decoded;
     return !builder->has_immediate || gfxmc_decode_lenient(parser->target, out->words, out->size, &decoded) > 0 ||

@@ -2,11 +2,13 @@
  * A glance at its operands mostly shows that they are valid. Where it does not, their rules decide. */
 #include "core/image.h"
 #include "core/names.h"
+#include "core/quirks.h"
 
 typedef enum Tolerance {
     STRICT,
     WITH_TRUE16, /* the bits name the high half of a register, which only the true16 syntax can say */
-    LENIENT      /* that, and anything in unused bits */
+    WITH_QUIRKS, /* in place of that, the registers of core/quirks.h */
+    LENIENT      /* true16, and anything in unused bits */
 } Tolerance;
 
 ALWAYS_INLINE const uint16_t *candidates_for(const gfxmc_target *target, unsigned root_index, uint32_t word) {
@@ -25,13 +27,14 @@ static bool tuple_is_whole(const View *view, Register reg, unsigned class) {
            (first < CODE_VCC ? last < CODE_VCC : !(reg.count & (reg.count - 1)));
 }
 
-static bool address_is_valid(const View *view, const Operand *operand, bool is_lenient) {
+static bool address_is_valid(const View *view, const Operand *operand, Tolerance tolerance) {
     AddressShape shape = address_shape(view, operand);
-    for (unsigned i = 0; i < shape.length; i++)
+    for (unsigned i = 0; i < shape.length && tolerance != WITH_QUIRKS; i++)
         if (!tuple_is_whole(view, read_address(view, operand, i, shape.counts[i]), CLASS_VGPR))
             return false;
     /* LLVM ignores the places that a list leaves unused, but from GFX12 on not the last. */
-    bool checks_last = !is_lenient && generation_of(view->target) >= GFX12 && shape.length < operand->count;
+    bool checks_last = tolerance != LENIENT && generation_of(view->target) >= GFX12 &&
+                       (shape.length < operand->count || has_too_many_coordinates(view));
     return shape.length && !(checks_last && read_address(view, operand, operand->count - 1U, 1).code != CODE_VGPR);
 }
 
@@ -52,14 +55,15 @@ static int check_operand(const View *view, const Operand *operand, Tolerance tol
     if (operand->kind == OPERAND_LITERAL)
         return operand->flags & OPTION_LONG_LITERAL ? 8 : 4;
     if (operand->kind == OPERAND_ADDRESS)
-        return address_is_valid(view, operand, tolerance == LENIENT) - 1;
+        return address_is_valid(view, operand, tolerance) - 1;
     if (operand->kind != OPERAND_REGISTER)
         return value_is_named(view, operand) - 1;
     Register reg = read_register(view, operand);
     unsigned class = class_of(view, reg) & operand->classes;
-    if (!class || (reg.count > 2 && !tuple_is_whole(view, reg, class)) ||
-        (operand->flags & OPTION_LOW128 && reg.code >= CODE_VGPR + 128) || hides_high_half(view, operand, reg))
+    if ((operand->flags & OPTION_LOW128 && reg.code >= CODE_VGPR + 128) || hides_high_half(view, operand, reg))
         return -1;
+    if (!class || (reg.count > (reg.code < CODE_VGPR ? 2 : 1) && !tuple_is_whole(view, reg, class)))
+        return (tolerance == WITH_QUIRKS && is_tolerated(view, operand, reg)) - 1;
     return class != CLASS_LITERAL ? 0 : reg.code == CODE_LITERAL ? 4 : 8;
 }
 
@@ -105,7 +109,8 @@ bool allowed_with_true16(const gfxmc_target *target, const Form *form) {
 ALWAYS_INLINE bool form_fits(const gfxmc_target *target, const Form *form, Bits bits, Tolerance tolerance) {
     const Layout *layout = &isa_layouts[form->layout];
     return !bits_differ(bits, blank_bits(form), isa_patterns[tolerance == LENIENT ? layout->fixed : layout->checked]) &&
-           (tolerance == STRICT ? meets_condition(target, form->condition) : allowed_with_true16(target, form));
+           (tolerance == STRICT || tolerance == WITH_QUIRKS ? meets_condition(target, form->condition)
+                                                            : allowed_with_true16(target, form));
 }
 
 bool is_settled_by(const gfxmc_target *target, const gfxmc_instruction *instruction, Bits known) {
@@ -186,6 +191,18 @@ static bool opcode_is_known(const gfxmc_target *target, const gfxmc_instruction 
     return false;
 }
 
+static bool names_high_half(const gfxmc_target *target, const gfxmc_instruction *instruction) {
+    View view = view_as(target, instruction, &isa_forms[instruction->form]);
+    for (unsigned i = 0; i < view.layout->positional_count; i++) {
+        const Operand *operand = operand_at(&view, i);
+        if (operand->flags & OPTION_HALVES &&
+            (operand->bits[MARK_HALF] ? bit_at(instruction->words, operand->bits[MARK_HALF])
+                                      : read_register(&view, operand).marks & GFXMC_HIGH_HALF))
+            return true;
+    }
+    return false;
+}
+
 /* Tries each tolerance in turn. */
 static APART int decode_by_rules(const gfxmc_target *target, const void *bytes, size_t available,
                                  gfxmc_instruction *out, Tolerance most) {
@@ -198,9 +215,22 @@ static APART int decode_by_rules(const gfxmc_target *target, const void *bytes, 
         memcpy(out->words, bytes, available);
     const uint16_t *candidates = candidates_for(target, out->words[0] >> ROOT_SHIFT, out->words[0]);
     int size = decode_words(target, candidates, available, out, STRICT);
-    for (unsigned tolerance = WITH_TRUE16; tolerance <= most && size < 0; tolerance++)
-        if (most == LENIENT || opcode_is_known(target, out))
-            size = decode_words(target, candidates, available, out, (Tolerance)tolerance);
+    if (size > 0 && has_quirks(target) && has_misaligned_pair(target, out))
+        out->spelling = SPELT_QUIRK;
+    if (size < 0 && (most == LENIENT || opcode_is_known(target, out))) {
+        gfxmc_instruction halved = *out;
+        int found = decode_words(target, candidates, available, &halved, WITH_TRUE16);
+        if (found < 0 || names_high_half(target, &halved)) {
+            *out = halved;
+            size = found;
+        }
+    }
+    if (size < 0 && most == LENIENT)
+        return decode_words(target, candidates, available, out, LENIENT);
+    if (size == GFXMC_INVALID && has_quirks(target)) {
+        size = decode_words(target, candidates, available, out, WITH_QUIRKS);
+        out->spelling = SPELT_QUIRK;
+    }
     return size;
 }
 

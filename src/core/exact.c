@@ -21,6 +21,8 @@ static bool register_may_be_inexact(const View *view, const Operand *operand, un
 bool may_be_inexact(const View *halves, unsigned count) {
     const gfxmc_target *target = halves->target;
     unsigned scalars = 0;
+    if ((halves->instruction->spelling & (SPELT_QUIRK | SPELT_IN_TEXT)) == SPELT_QUIRK)
+        return true;
     for (const View *view = halves; view < halves + count; view++) {
         const Layout *layout = view->layout;
         Bits expected = blank_bits(view->form),
@@ -87,7 +89,9 @@ char *make_exact(const gfxmc_target *target, const gfxmc_instruction *instructio
     gfxmc_instruction bare = *instruction;
     bare.spelling &= (uint8_t)~SPELT_IN_TEXT;
     char plain[GFXMC_MAX_TEXT];
-    char *plain_end = plain + gfxmc_print(target, &bare, NULL, plain);
+    gfxmc_target sober = *target;
+    set_put(sober.internal.features, FEATURE_LLVM_QUIRKS, false);
+    char *plain_end = plain + gfxmc_print(&sober, &bare, NULL, plain);
     plain_end -= meets_condition(target, form->condition) ? 0 : sizeof " unchecked" - 1;
     bool works = complete(target, instruction, plain, plain_end);
     if (!works && isa_layouts[form->layout].flags & LAYOUT_SHADOWED) {

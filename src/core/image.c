@@ -48,9 +48,15 @@ unsigned address_registers(const View *view) {
     return total + (modifier_value(view, KEYWORD_A16) ? (coordinates + 1) / 2 : coordinates);
 }
 
-unsigned volume_address_registers(const Form *form) {
+static unsigned volume_address_registers(const Form *form) {
     unsigned gradients = has_trait(form, TRAIT_G16) ? 4 : 6;
     return leading_registers(form) + 3 + has_trait(form, TRAIT_LOD) + gradients * has_trait(form, TRAIT_GRADIENTS);
+}
+
+bool has_too_many_coordinates(const View *view) {
+    bool is_sampled_list = has_trait(view->form, TRAIT_SAMPLER) && find_operand(view, ROLE_VADDR)->count > 1;
+    unsigned needed = find_modifier(view, KEYWORD_DIM) ? address_registers(view) : 0;
+    return needed > volume_address_registers(view->form) && (needed > 4 || is_sampled_list);
 }
 
 unsigned most_address_registers(const View *view) {

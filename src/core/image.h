@@ -18,8 +18,8 @@ unsigned texel_registers(const View *view, const Operand *data);
 unsigned address_registers(const View *view);
 unsigned most_address_registers(const View *view);
 
-/* What the address of a 3D image takes: the most that a sampler has use for. */
-unsigned volume_address_registers(const Form *form);
+/* An array of multisample images has one coordinate more than a volume, which most instructions have no room for. */
+bool has_too_many_coordinates(const View *view);
 
 AddressShape address_shape(const View *view, const Operand *address);
 

@@ -146,7 +146,7 @@ enum {
     OPTION_UNALIGNED = 1 << 10,  /* a tuple that may start anywhere */
     OPTION_SCATTERED = 1 << 11,  /* `bits` lists the field's bits */
     OPTION_SIGNED = 1 << 12,
-    OPTION_POSITIVE = 1 << 13, /* the field is signed, but may not be negative */
+    OPTION_POSITIVE = 1 << 13, /* the top bit of the field must be 0 */
     OPTION_EITHER = 1 << 14,   /* may be written as signed or unsigned */
     OPTION_UNSIGNED = 1 << 15, /* a literal that is no constant but an offset */
     OPTION_HEX = 1 << 16,
@@ -204,8 +204,8 @@ typedef struct Operand {
     uint16_t fallback;      /* a modifier's default; the heeded bits of a count; the fewest addresses in a list */
     uint8_t kind, word, at, shift;
     uint8_t count, count_rule; /* registers; elements that a list of bits shows; the most addresses in a list */
-    uint8_t constants, role, keyword, names;
-    uint8_t most; /* a limit below what the field holds, or 0 */
+    uint8_t role, keyword, names;
+    uint8_t constants : 4, most : 4; /* `most` is a limit below what the field holds, or 0 */
     uint8_t bits[OPERAND_BITS];
 } Operand;
 
@@ -270,9 +270,11 @@ typedef struct Effects {
     uint8_t table, reads, writes;
 } Effects;
 
-typedef struct Instruction {
-    Text name;
-    uint16_t effects;
+#define TIGHT __attribute__((packed, aligned(2)))
+
+typedef struct TIGHT Instruction {
+    Text name : 20;
+    unsigned effects : 12;
     uint16_t operation; /* the same for all the names that an operation has had */
 } Instruction;
 
@@ -282,10 +284,10 @@ typedef struct Form {
     unsigned condition : 8, opcode : OPCODE_BITS, layout : LAYOUT_BITS;
 } Form;
 
-typedef struct Mnemonic {
-    Text name;
-    uint16_t lists;   /* into isa_candidates */
-    uint16_t offsets; /* into isa_list_offsets: what each generation adds to that */
+typedef struct TIGHT Mnemonic {
+    Text name : 18;
+    unsigned offsets : 14; /* into isa_list_offsets: what each generation adds to `lists` */
+    uint16_t lists;        /* into isa_candidates */
 } Mnemonic;
 
 #pragma GCC visibility push(hidden) /* or each use would fetch the address from the GOT */

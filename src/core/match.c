@@ -201,8 +201,7 @@ static bool place_constant(Draft *draft, const Layout *layout, const Operand *op
     }
     Constant constant =
         encode_constant(draft->target, operand, written, layout->size == 4 || (draft->unchecked && token->spelling));
-    bool is_short_k = operand->kind == OPERAND_LITERAL && !is_64_bit(operand->constants);
-    draft->instruction->spelling |= token->spelling && is_short_k ? SPELT_LIT_OF_K : token->spelling;
+    draft->instruction->spelling |= token->spelling << (draft->literal_size ? SPELT_LATER_SHIFT : 0);
     bool is_literal = !constant.code || constant.code >= CODE_LITERAL64;
     if (UNLIKELY(is_literal && marks && operand->constants == CONSTANTS_F64 && !written.is_real) && !draft->unchecked)
         return refuse_with(draft, token, "neg and abs of a double need a real, not the bits of its high word");

@@ -9,6 +9,7 @@ typedef struct Printer {
     const gfxmc_print_options *options;
     bool doubtful; /* the text may not assemble back to the same bits */
     uint8_t vgpr_msb;
+    bool after_literal;
 } Printer;
 
 /* The field as a number. A word that is no known symbol more likely began the notation, which `hint` then shows. */

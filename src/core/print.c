@@ -5,6 +5,7 @@
 #include "core/image.h"
 #include "core/names.h"
 #include "core/notation.h"
+#include "core/quirks.h"
 #include "core/rules.h"
 
 static char *emit_symbol(const Printer *printer, char *out) {
@@ -18,6 +19,10 @@ static bool has_symbol(const Printer *printer) {
 /* Whether this repeats text that was just assembled, where LLVM's spelling need not give the bits again. */
 static bool is_echo(const Printer *printer, const gfxmc_instruction *instruction) {
     return instruction->spelling & SPELT_IN_TEXT && !printer->options->exact;
+}
+
+static bool copies_quirks(const Printer *printer) {
+    return has_quirks(printer->target) && !printer->options->exact;
 }
 
 /* The text of a code is at most 24 bytes. */
@@ -34,8 +39,9 @@ static char *emit_forced(char *out, unsigned spelling, uint64_t value) {
 }
 
 /* A literal that plain text would give as an inline constant, or in the other size, is wrapped in lit() or lit64(). */
-static char *print_long_literal(Printer *printer, char *out, const View *view, const Operand *operand) {
-    unsigned spelling = view->instruction->spelling, forced = spelling & (SPELT_LIT | SPELT_LIT64);
+static char *print_long_literal(Printer *printer, char *out, const View *view, const Operand *operand,
+                                unsigned forced) {
+    unsigned spelling = view->instruction->spelling;
     uint64_t literal = read_literal(view), value = literal_value(view, operand);
     bool is_double = operand->constants == CONSTANTS_F64, has_long = has_feature(view->target, FEATURE_64_BIT_LITERALS);
     printer->doubtful |= has_long;
@@ -58,18 +64,26 @@ static char *print_long_literal(Printer *printer, char *out, const View *view, c
 
 static char *print_literal(Printer *printer, char *out, const View *view, const Operand *operand) {
     Constants type = operand->constants;
-    if (has_symbol(printer))
-        return emit_symbol(printer, out);
-    if (is_64_bit(type))
-        return print_long_literal(printer, out, view, operand);
     unsigned spelling = view->instruction->spelling;
+    bool is_later = printer->after_literal && spelling & SPELT_IN_TEXT;
+    unsigned forced = spelling >> (is_later ? SPELT_LATER_SHIFT : 0) & (SPELT_LIT | SPELT_LIT64);
+    printer->after_literal = true;
+    if (has_symbol(printer)) {
+        bool is_narrowed = is_64_bit(type) && literal_size(view) == 4 && !(spelling & SPELT_IN_TEXT) &&
+                           has_feature(view->target, FEATURE_64_BIT_LITERALS);
+        return is_narrowed ? EMIT(emit_symbol(printer, EMIT(out, "lit(")), ")") : emit_symbol(printer, out);
+    }
+    if (is_64_bit(type))
+        return print_long_literal(printer, out, view, operand, forced);
     uint32_t literal = (uint32_t)read_literal(view), shown = is_16_bit(type) ? literal & UINT16_MAX : literal;
     int64_t extended = is_16_bit(type) ? (int16_t)shown : (int32_t)shown;
     printer->doubtful |= shown != literal || literal_size(view) == 8;
-    if (spelling & (operand->kind == OPERAND_LITERAL ? SPELT_LIT_OF_K : SPELT_LIT | SPELT_LIT64) &&
-        !(operand->flags & OPTION_AS_INTEGER))
-        return emit_forced(out, spelling, spelling & SPELT_NEGATIVE ? (uint64_t)extended : literal);
+    if (forced && !(operand->flags & OPTION_AS_INTEGER))
+        return emit_forced(out, forced, spelling & SPELT_NEGATIVE ? (uint64_t)extended : literal);
     unsigned code = inline_code(view->target, type, shown);
+    if (UNLIKELY(shown != literal) && (code || operand->kind == OPERAND_LITERAL) && !(spelling & SPELT_IN_TEXT) &&
+        copies_quirks(printer))
+        shown = literal; /* with the half that the hardware does not read */
     if (code && operand->flags & OPTION_NO_INLINE)
         return code < CODE_HALF ? emit_code(out, code_in(view->codes, code, false)) : emit_hex(out, shown);
     if (code && operand->kind == OPERAND_REGISTER)
@@ -99,6 +113,8 @@ static char *print_tuple(char *out, const View *view, Register reg, unsigned cla
 
 static char *print_unmarked(Printer *printer, char *out, const View *view, const Operand *operand, Register reg) {
     const Code *code = code_in(view->codes, reg.code, reg.count > 1);
+    if (UNLIKELY(!code->class) && reg.count)
+        return reg.code < CODE_VGPR ? emit_code(out, borrow_code(view, reg)) : print_tuple(out, view, reg, CLASS_VGPR);
     if (LIKELY(reg.count - 1U < 2 && reg.code - (unsigned)CODE_HALF >= CODE_VGPR - CODE_HALF))
         return emit_code(out, code);
     if (!reg.count)
@@ -111,6 +127,12 @@ static char *print_unmarked(Printer *printer, char *out, const View *view, const
     if (operand->constants == CONSTANTS_SPLAT && code->class == CLASS_INLINE && !is_echo(printer, view->instruction))
         return emit_hex(out, inline_value(CONSTANTS_SPLAT, reg.code));
     return emit_code(out, code_in(view->codes, reg.code, is_64_bit(operand->constants)));
+}
+
+ALWAYS_INLINE char *add_remark(const Printer *printer, char *out, const View *view, const Operand *operand,
+                               Register reg) {
+    bool is_odd = UNLIKELY(is_misaligned(printer->target, operand, reg)) && reg.count > 1;
+    return is_odd && copies_quirks(printer) ? remark_on_alignment(out, view, operand, reg) : out;
 }
 
 static char *emit_half(char *out, Register reg) {
@@ -134,6 +156,7 @@ static char *print_marked(Printer *printer, char *out, const View *view, const O
     out = reg.marks & GFXMC_SEXT ? EMIT(out, "sext(") : is_call ? EMIT(out, "neg(") : is_neg ? EMIT(out, "-") : out;
     out = print_unmarked(printer, is_abs ? EMIT(out, "|") : out, view, operand, reg);
     out = emit_half(out, reg);
+    out = add_remark(printer, out, view, operand, reg);
     out = printer->vgpr_msb ? print_full_number(out, view, operand, reg, printer->vgpr_msb) : out;
     return is_abs ? EMIT(out, "|") : is_call || reg.marks & GFXMC_SEXT ? EMIT(out, ")") : out;
 }
@@ -158,8 +181,8 @@ static char *print_export(Printer *printer, char *out, const View *view, unsigne
 
 static char *print_number(Printer *printer, char *out, const View *view, const Operand *operand, int64_t value) {
     unsigned flags = operand->flags;
-    printer->doubtful |= (flags & OPTION_POSITIVE && flags & OPTION_SIGNED && value > operand->mask / 2) ||
-                         (operand->most && value > operand->most);
+    printer->doubtful |=
+        (flags & OPTION_POSITIVE && (uint64_t)value > operand->mask / 2) || (operand->most && value > operand->most);
     if (flags & OPTION_HEX)
         return value < 0 ? emit_hex(EMIT(out, "-"), (uint64_t)-value) : emit_hex(out, (uint64_t)value);
     if (flags & OPTION_EITHER && view->instruction->spelling & SPELT_NEGATIVE)
@@ -216,6 +239,9 @@ static char *emit_elements(char *out, unsigned value, unsigned width, unsigned c
 }
 
 static char *print_named_value(Printer *printer, char *out, const View *view, const Operand *operand, unsigned value) {
+    if (operand->names == NAMES_ATOMIC_HINT && value & CASCADE_HINT && copies_quirks(printer) &&
+        modifier_value(view, KEYWORD_SCOPE) < DEVICE_SCOPE)
+        return emit_hex(EMIT(out, "TH_ATOMIC_"), value);
     const Name *name = name_for(view->target, operand->names, value);
     if (!name && operand->kind == OPERAND_HINT) {
         bool is_system = modifier_value(view, KEYWORD_SCOPE) == SYSTEM_SCOPE;
@@ -308,7 +334,9 @@ static APART char *print_operand(Progress *progress, char *out, const uint16_t *
     if (operand->kind != OPERAND_REGISTER)
         return print_immediate(printer, out, &view, (unsigned)(place - view.operands));
     Register reg = read_register(&view, operand);
-    return (reg.marks | printer->vgpr_msb ? print_marked : print_unmarked)(printer, out, &view, operand, reg);
+    if (reg.marks | printer->vgpr_msb)
+        return print_marked(printer, out, &view, operand, reg);
+    return add_remark(printer, print_unmarked(printer, out, &view, operand, reg), &view, operand, reg);
 }
 
 ALWAYS_INLINE char *print_mnemonic(const Progress *progress, char *out, const Form *form, const Layout *layout) {
@@ -325,7 +353,8 @@ ALWAYS_INLINE char *print_half(Progress *progress, char *out, const Form *form, 
     const gfxmc_instruction *instruction = progress->instruction;
     const uint32_t *words = instruction->words;
     uint32_t hindrances = fold_marks(bits_and(bits_in(words), isa_patterns[layout->marks])) | ANY_HINDRANCE;
-    if (UNLIKELY(progress->printer.vgpr_msb | (instruction->spelling & (SPELT_WIDE_RESULT | SPELT_WIDE_SOURCE))))
+    if (UNLIKELY(progress->printer.vgpr_msb |
+                 (instruction->spelling & (SPELT_WIDE_RESULT | SPELT_WIDE_SOURCE | SPELT_QUIRK))))
         hindrances = UINT32_MAX;
     CodeTable codes = codes_of(generation_of(target));
     size_t is_wave64 = target->wave_size / 64;
@@ -362,7 +391,7 @@ size_t gfxmc_print(const gfxmc_target *target, const gfxmc_instruction *instruct
     options = options ? options : &plain;
     const Form *form = &isa_forms[instruction->form];
     const Layout *layout = &isa_layouts[form->layout];
-    Progress progress = {{target, options, false, options->vgpr_msb}, instruction, form};
+    Progress progress = {{target, options, false, options->vgpr_msb, false}, instruction, form};
     char *end = print_half(&progress, out, form, layout);
     if (UNLIKELY(layout->flags & LAYOUT_FIRST))
         end = print_second_half(&progress, end);

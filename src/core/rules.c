@@ -157,12 +157,11 @@ static Breach check_image(const View *view) {
     if (has_trait(form, TRAIT_MSAA) && !is_multisample(modifier_value(view, KEYWORD_DIM)))
         return breach_if(true, find_modifier(view, KEYWORD_DIM),
                          "this needs dim:SQ_RSRC_IMG_2D_MSAA or dim:SQ_RSRC_IMG_2D_MSAA_ARRAY");
-    bool is_sampled = has_trait(form, TRAIT_SAMPLER), is_list = find_operand(view, ROLE_VADDR)->count > 1;
-    unsigned needed = address_registers(view);
-    if (needed > volume_address_registers(form) && (needed > 4 || (is_list && is_sampled)))
+    if (has_too_many_coordinates(view))
         return breach_if(true, find_modifier(view, KEYWORD_DIM),
                          "this instruction cannot take an array of multisample images");
-    if (is_sampled && has_trait(form, TRAIT_GATHER) && read_register(view, operand_at(view, 0)).count == 3)
+    if (has_trait(form, TRAIT_SAMPLER) && has_trait(form, TRAIT_GATHER) &&
+        read_register(view, operand_at(view, 0)).count == 3)
         return breach_if(true, find_modifier(view, KEYWORD_TFE), "a gather cannot have both d16 and tfe");
     return breach_if(has_trait(form, TRAIT_GATHER) && __builtin_popcount(mask) != 1, dmask,
                      "a gather reads one component: dmask must be 0x1, 0x2, 0x4 or 0x8");

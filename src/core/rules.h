@@ -33,7 +33,7 @@ static inline Range number_range(const Operand *operand, bool unchecked) {
     unsigned flags = unchecked ? operand->flags & ~(unsigned)OPTION_POSITIVE : operand->flags;
     bool is_signed = (flags & (OPTION_SIGNED | OPTION_POSITIVE)) == OPTION_SIGNED;
     int64_t mask = operand->kind == OPERAND_LITERAL ? UINT32_MAX : operand->mask;
-    int64_t most = operand->most ? operand->most : flags & OPTION_SIGNED ? mask / 2 : mask;
+    int64_t most = operand->most ? operand->most : flags & (OPTION_SIGNED | OPTION_POSITIVE) ? mask / 2 : mask;
     return (Range){is_signed || flags & OPTION_EITHER ? -(mask + 1) / 2 : 0, unchecked ? mask : most};
 }
 

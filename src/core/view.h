@@ -15,9 +15,11 @@ enum {
     SPELT_WIDE_RESULT = 8, /* a lane mask has two registers, although wave32 is on too */
     SPELT_WIDE_SOURCE = 16,
     SPELT_ADDRESS_SIZE = 31,
-    SPELT_LIT_OF_K = 32, /* lit() around a 32-bit operand that is always a literal */
-    SPELT_GIVEN = 64,    /* it had the modifier with OPTION_AS_GIVEN */
-    SPELT_IN_TEXT = 128  /* it was parsed, not decoded */
+    SPELT_LATER_SHIFT =
+        5, /* so far up, SPELT_LIT and SPELT_LIT64 are for the operands that share an earlier one's literal */
+    SPELT_GIVEN = 64,   /* it had the modifier with OPTION_AS_GIVEN, and so no literal */
+    SPELT_QUIRK = 64,   /* it was decoded, and only thanks to core/quirks.h */
+    SPELT_IN_TEXT = 128 /* it was parsed, not decoded */
 };
 
 typedef struct View {
@@ -114,8 +116,7 @@ ALWAYS_INLINE uint32_t read_field(const Operand *operand, const uint32_t *words)
 /* The field as a number, with its sign if it has one. */
 static inline int64_t read_number(const Operand *operand, const uint32_t *words) {
     uint32_t value = read_field(operand, words);
-    bool is_signed = (operand->flags & (OPTION_SIGNED | OPTION_POSITIVE)) == OPTION_SIGNED;
-    return is_signed && value > operand->mask / 2 ? (int64_t)value - operand->mask - 1 : value;
+    return operand->flags & OPTION_SIGNED && value > operand->mask / 2 ? (int64_t)value - operand->mask - 1 : value;
 }
 
 /* The positional operand with this role, or the modifier with this keyword; NULL if there is none. */
@@ -143,7 +144,7 @@ Register read_export(const View *view, unsigned index);
 unsigned vgpr_bank(const View *view, unsigned role, bool after_factor, unsigned vgpr_msb);
 
 static inline unsigned class_of(const View *view, Register reg) {
-    return reg.count ? code_in(view->codes, reg.code, reg.count > 1)->class : CLASS_OFF;
+    return reg.count ? code_in(view->codes, reg.code, reg.count > 1 && reg.code < CODE_VGPR)->class : CLASS_OFF;
 }
 
 /* The first register that the hardware uses: it ignores the low bits of an SGPR tuple's number. */

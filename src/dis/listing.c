@@ -33,6 +33,7 @@ static void list_code_object(Job *job, void *context, const gfxmc_code_object *f
     if (!options->code) /* tables can be listed even for a processor that we do not know */
         gfxmc_target_init(&target, gfxmc_processor_at(0)->name, NULL);
     listing.object = read_code_object(job, &found->file, target.processor ? &target : NULL);
+    gfxmc_target_set(&listing.object.target, "llvm-quirks", true);
     for (size_t i = 0; i < options->features.count; i++)
         gfxmc_target_apply(&listing.object.target, options->features.items[i], NULL);
     for (size_t i = 0; i < listing.object.elf.section_count; i++)

@@ -262,7 +262,7 @@ static Pattern *take_place(Recent *recent, const View *view, const Draft *draft)
 }
 
 void remember(Recent *recent, const gfxmc_instruction *instruction, const char *text, size_t length) {
-    if (instruction->size > sizeof(Lanes) || length > LONGEST_TEXT)
+    if (instruction->size > sizeof(Lanes) || length > LONGEST_TEXT || (length && *text == '.')) /* .long has no holes */
         return;
     View halves[2];
     Draft draft;

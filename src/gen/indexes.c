@@ -107,7 +107,7 @@ static int compare_spellings(const void *a, const void *b) {
 }
 
 static const char *describe_mnemonic(const Spelling *spellings, int count) {
-    uint16_t offsets[MAX_WORDS], first = 0;
+    uint16_t offsets[MAX_WORDS] = {0}, first = 0;
     for (int generation = 0; generation < generation_count(); generation++) {
         Candidates list = {0};
         for (int i = 0; i < count && list.count < MAX_CANDIDATES; i++)
@@ -121,7 +121,7 @@ static const char *describe_mnemonic(const Spelling *spellings, int count) {
     first = end_before(first);
     for (int generation = 0; generation < generation_count(); generation++)
         offsets[generation] = offsets[generation] ? (uint16_t)(offsets[generation] - first) : 0;
-    return format("%u,%u", first, add_run(&list_offsets, offsets, (unsigned)generation_count()));
+    return format("%u,%u", add_run(&list_offsets, offsets, (unsigned)generation_count()), first);
 }
 
 static void emit_mnemonics(const Forms *forms) {

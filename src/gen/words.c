@@ -70,12 +70,17 @@ static const char *code_text(const Line *line, Range range, int index, int width
         return format("%s%d", range.stem, number);
     if (same(line->words[3], "sgpr"))
         number &= ~1; /* the hardware ignores the lowest bit */
-    else if (index + 1 == range.count)
-        return NULL;
     return format("%s[%d:%d]", range.stem, number, number + 1);
 }
 
-/* Fills `meanings`, and returns the number of codes. */
+static bool aligns_tuples(int generation) {
+    Condition aligned = {0};
+    add_to_condition(&aligned, "vgpr-align2");
+    return processors_meeting(&aligned) & processors_of(generation);
+}
+
+/* Fills `meanings`, and returns the number of codes. A pair that is misaligned or runs past its file has no class, so
+ * the decoder looks closer. */
 static int describe_codes(const Line *registers, int generation, int width, const char **meanings) {
     int end = 0;
     EACH_INDENTED (line, registers) {
@@ -87,8 +92,9 @@ static int describe_codes(const Line *registers, int generation, int width, cons
             int code = (int)to_number(line, line->words[1]) + i;
             if (code < 0 || code >= MAX_CODES)
                 fail(line, "a code is from 0 to %d", MAX_CODES - 1);
-            if (text)
-                meanings[code] = format("%u,CLASS_%s", intern_text(text), constant_name(word_at(line, 3)));
+            bool is_odd_pair = width == 2 && code % 2 && lists("vgpr,agpr", word_at(line, 3));
+            bool is_doubtful = is_odd_pair && (i + 1 == range.count || aligns_tuples(generation));
+            meanings[code] = format("%u,%d*CLASS_%s", intern_text(text), !is_doubtful, constant_name(word_at(line, 3)));
             end = code < end ? end : code + 1;
         }
     }
