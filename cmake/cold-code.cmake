@@ -15,7 +15,7 @@ gfxmc_optimise(-Os
   asm/amdgpu_kernel_code asm/diagnostic asm/dwarf_frames asm/dwarf_source asm/layout asm/predefined
   check/allocation check/check check/checker check/findings check/graph check/rulebook
   cli/* container/bundle container/walk
-  core/buffer_format core/constants core/describe* core/exact core/image core/message core/selectors core/swizzle
-  core/wording dis/listing_labels dis/listing_tables dis/source dis/source_blocks dis/source_choice dis/source_colour
+  core/buffer_format core/constants core/describe* core/exact core/image core/message core/quirks core/selectors
+  core/swizzle core/target core/wording dis/listing_labels dis/listing_tables dis/source dis/source_blocks dis/source_choice dis/source_colour
   dis/source_references dis/source_sections info/* link/collect link/layout link/sections lower/* reference/*
   support/format_diagnostic support/json)

@@ -34,6 +34,8 @@ set_source_files_properties(${generated}/isa_tables.c PROPERTIES
   COMPILE_OPTIONS "$<$<C_COMPILER_ID:Clang>:-Wno-unknown-warning-option>;-Wno-unterminated-string-initialization")
 file(GLOB core_sources CONFIGURE_DEPENDS src/core/*.c)
 gfxmc_object_library(gfxmc-core-objects ${core_sources} ${generated}/isa_tables.c)
+# The core calls none of its host's code, so no exception passes through it. With -g, a debugger has tables of its own.
+target_compile_options(gfxmc-core-objects PRIVATE $<$<CONFIG:Release>:-fno-asynchronous-unwind-tables>)
 gfxmc_static_library(gfxmc-core OBJECTS gfxmc-core-objects)
 gfxmc_publish_library(gfxmc-core core gfxmc-core)
 if(GFXMC_CORE_ONLY)
