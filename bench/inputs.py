@@ -123,12 +123,13 @@ def library() -> Path:
     return cached("kernels.co", lambda out: run("ld.lld-22", "-shared", *many_objects(LARGE), "-o", out))
 
 
-def sources_in(folder: Path) -> Iterator[Source]:
-    """The files of a folder of compiler output that name their processor."""
-    for path in sorted(folder.glob("*.s")):
-        with path.open() as file:
-            if target := re.search(r'\.amdgcn_target ".*--(gfx\w+)', file.read(4096)):
-                yield Source(path, target[1])
+def largest_sources_in(folder: Path) -> Iterator[Source]:
+    """The two largest files in a folder of compiler output, which must name their processor."""
+    for path in sorted(folder.glob("*.s"), key=lambda path: path.stat().st_size)[-2:]:
+        target = re.search(r'\.amdgcn_target ".*--(gfx\w+)', path.read_text())
+        if not target:
+            raise SystemExit(f"{path} has no .amdgcn_target")
+        yield Source(path, target[1])
 
 
 def sample(paths: Iterator[Path], count: int) -> list[Path]:

@@ -134,7 +134,7 @@ class Races:
         small, large = inputs.small_source, partial(inputs.large_source, "gfx942")
         for processor in LARGE_PROCESSORS:
             yield from self.rows_of_large_source(processor, partial(inputs.large_source, processor))
-        for source in inputs.sources_in(compiled) if compiled else []:
+        for source in inputs.largest_sources_in(compiled) if compiled else []:
             yield from self.rows_of_large_source(source.path.name, partial(Source, source.path, source.processor))
         yield "assemble macros", lambda: self.assemble([inputs.macro_source()], 30)
         if hipblaslt:

@@ -26,7 +26,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("build", metavar="BUILD", type=absolute, nargs="?", default="build", help="the build folder")
     parser.add_argument("--only", metavar="REGEX", default="", help="only the rows whose names match")
     parser.add_argument("--seconds", type=float, default=2, help="how long each row takes turns (2)")
-    parser.add_argument("--compiled", metavar="DIR", type=absolute, help="add rows for each .s file of compiler output")
+    parser.add_argument("--compiled", metavar="DIR", type=absolute, help="add the two largest .s files in this folder")
     parser.add_argument("--miopen", metavar="DIR", type=absolute, help="add kernels from this checkout of MIOpen")
     parser.add_argument("--hipblaslt", metavar="DIR", type=absolute, help="add kernels from this checkout of hipBLASLt")
     parser.add_argument("--chart", metavar="FILE", type=absolute, help="also draw the speed-ups as SVG")
