@@ -16,7 +16,8 @@ typedef struct Request {
 static const uint8_t *list_known_instructions(Job *job, Request *request, const uint8_t *bytes, const uint8_t *end) {
     const Recent *recent = request->recent;
     Buffer *text = &request->out.text;
-    char *out = ARRAY_ROOM(job, text, OUTPUT_PIECE - text->count + GFXMC_MAX_TEXT), *full = text->items + OUTPUT_PIECE;
+    const char *full = output_limit(job, &request->out, GFXMC_MAX_TEXT);
+    char *out = text->items + text->count;
     const uint8_t *padded = end + GFXMC_MAX_SIZE - 1;
     for (Known known = recall(recent, bytes, padded), next; known.pattern && bytes + known.size <= end && out < full;
          known = next) {

@@ -38,6 +38,30 @@ typedef struct Listing {
     Labels *labels; /* for each section, by address, then name */
 } Listing;
 
+/* The code from one address that has labels to the next. */
+typedef struct CodeBlock {
+    Labels labels;
+    uint64_t start, end;
+    bool opens_section;
+} CodeBlock;
+
+/* One task's place in the code. */
+typedef struct Lister {
+    Job *job;
+    const Listing *listing;
+    Output *out;
+    const CodeBlock *block;
+    const ElfSection *section;
+    const ElfRelocation *relocation, *relocations_end;
+    gfxmc_target target;
+    Labels absolute; /* made when first needed */
+    Buffer name;
+    const Label *named; /* the last destination's label, */
+    Buffer destination; /* and its name as it is shown */
+    Recent *recent;
+    uint8_t vgpr_msb;
+} Lister;
+
 /* Everything is chosen if nothing was asked for. */
 bool is_chosen(const Choice *choice, const char *name);
 
@@ -72,6 +96,9 @@ const Label *plain_label_at(Labels labels, uint64_t address);
 
 /* The labels among which an address is looked up, for a branch in `section`. */
 Labels labels_around(const Listing *listing, uint32_t section, uint64_t address);
+
+/* listing_instructions.c */
+void list_instructions(Lister *lister, uint64_t address);
 
 /* listing_code.c */
 bool is_listed_as_code(const Listing *listing, const ElfSection *section);

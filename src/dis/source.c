@@ -192,7 +192,6 @@ static void print_chunk(Printer *printer, const Chunk *chunk) {
 static void print_batch(Job *job, void *context, size_t index, Output *out) {
     const Source *source = context;
     Printer printer = {.job = job, .out = out, .source = source};
-    (void)room_for(&printer, OUTPUT_PIECE + GFXMC_MAX_TEXT * 4);
     for (size_t i = source->batches.items[index]; i < source->batches.items[index + 1]; i++)
         if (source->chunks.items[i].is_kept)
             print_chunk(&printer, &source->chunks.items[i]);

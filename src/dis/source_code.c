@@ -260,8 +260,8 @@ static bool is_known_after_label(const Printer *printer, uint64_t at) {
 static APART uint64_t print_known_instructions(const Printer *printer, uint64_t at, uint64_t limit) {
     const Recent *recent = printer->recent;
     const uint8_t *bytes = printer->data + at, *end = printer->data + printer->chunk->section->elf->size;
-    const Buffer *text = &printer->out->text;
-    char *out = room_for(printer, LINE_ROOM), *full = text->items + text->capacity - LINE_ROOM;
+    const char *full = output_limit(printer->job, printer->out, LINE_ROOM);
+    char *out = printer->out->text.items + printer->out->text.count;
     for (Known known = recall(recent, bytes, end), next; known.pattern && out < full; known = next) {
         if (at + known.size > limit || (UNLIKELY(known.pattern->rules) && !keeps_rules(recent, known.pattern, bytes)))
             break;

@@ -18,6 +18,13 @@ static inline unsigned worker_count(unsigned threads) {
     return !threads ? 1 : threads < MAX_THREADS ? threads : MAX_THREADS;
 }
 
+/* For a loop that writes lines of up to `line` bytes at the text's end. It may begin one anywhere below the result. */
+static inline const char *output_limit(Job *job, Output *out, size_t line) {
+    if (out->text.capacity < OUTPUT_PIECE + line)
+        (void)ARRAY_ROOM(job, &out->text, OUTPUT_PIECE + line);
+    return out->text.items + OUTPUT_PIECE;
+}
+
 static inline void output_drain(Job *job, Output *out) {
     if (out->text.count >= OUTPUT_PIECE)
         buffer_flush(job, &out->text, &out->writer);
