@@ -39,6 +39,7 @@ class Rule(NamedTuple):
 
 _RULES = [
     Rule(_FLAG, "", r", (clamp|glc|slc|dlc|scc|sc[01]|nt|nv|gds|lds|tfe|lwe|da|[ad]16|r128|unorm|offen|idxen|addr64|high|done|compr|vm|row_\w+|scale_offset|matrix_\w+)\b", "^!"),
+    Rule(_FLAG, "[^,] scc", ", src_scc", "^!too few"),
     Rule(_HIGH_HALF, "^$", "^!|Lo128", r"(\.h\b|op_sel).* unchecked$|^v_cmp.*\.h\b"),
     Rule(_CUT, "", "^[^!]", r"^!.*(expected (an integer|a label or|an SGPR as s?offset)|must be (from|0 here)|(expected|takes) fi:|does not fit|needs a literal)"),
     Rule(_CUT, r"^s_setreg_imm32_b32 .*\d[.e]\d|^v_cmpx?_class_f16\w* .*0x[0-9a-f]{8}", "^[^!]", "^[^!]"),
@@ -67,10 +68,11 @@ _RULES = [
     Rule(_LEGAL, r"0\.159|0x3", "^!(invalid operand for|literal operands)", r"^v_(\w*_[iub]16|\w+_(sdwa|dpp)|dual_\w+_f64|\w*(mfma|wmma)).*" + _INLINE_REAL),
     Rule(_LEGAL, "^v_wmma.*0xffff", "^!invalid operand for", r", -\d"),
     Rule(_LEGAL, "^$", r"^v_wmma_i32.*0\.15915494309189532", r"0\.15915494"),
+    Rule(_LEGAL, r"^v_ldexp_f16.*sext\([-\d]", "^!failed parsing operand", "_sdwa"),
     Rule(_LEGAL, "v_cvt_f32_f16", "^!literal operands", "^v_"),
     Rule(_LEGAL, "_bf16.*1e10", "^!invalid operand for", "0x5015"),
     Rule(_LEGAL, r"^v_(dot\d(c|acc)|pk_fmac)_.*lit(64)?\(", "^!(failed parsing operand|lit64 is not)", "^v_"),
-    Rule(_LEGAL, r"^v_cmp\w+ (?!vcc)(-|\||neg|abs|.* row_(half_)?mirror)", "^!(invalid operand|not a valid)", r"^v_cmp\w+ vcc"),
+    Rule(_LEGAL, r"^v_cmp\w+ (?!vcc)(-|\||neg|abs|lit|.* row_(half_)?mirror)", "^!(invalid operand|not a valid|failed parsing|lit64 is not)", r"^v_cmp\w+ vcc"),
 ]
 
 KINDS = {*CONTRADICTIONS, *(rule.kind for rule in _RULES)}

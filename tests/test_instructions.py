@@ -27,6 +27,8 @@ REFUSED = [
     ("gfx900", "v_mov_b32_dpp v0, v1 row_shl:1 row_mask:128", "0 to 15"),
     ("gfx1250", "s_mov_b64 s[0:1], lit(exec)", "not a register"),
     ("gfx1250", "s_mov_b32 s0, lit64(later)", "symbol"),
+    ("gfx1100", "v_ldexp_f16_e64 v1, v2, sext(v3)", "sext"),
+    ("gfx900", "v_ldexp_f16_dpp v1, v2, sext(v3) row_shl:2", "sext"),
     ("gfx600", "v_cvt_u32_f32 v4, --v4", "minus"),
     ("gfx1030", "v_ceil_f32 v0, --1", "minus"),
     ("gfx1200", "v_dot4_f32_fp8_fp8_e64_dpp v0, v1, s0, v3 row_mirror", "VGPR"),

@@ -18,6 +18,8 @@ bool is_tolerated(const View *view, const Operand *operand, Register reg) {
     unsigned classes = operand->classes;
     if (reg.code >= CODE_VGPR) /* a tuple may run past v255 */
         return classes & class_of(view, reg) & CLASS_VGPR;
+    if (classes & class_of(view, reg) & CLASS_SGPR) /* and one of SGPRs into flat_scratch */
+        return aligned_code(reg, CLASS_SGPR) + reg.count <= CODE_VCC;
     if (classes & CLASS_VGPR && classes & CLASS_SGPR)
         classes |= CLASS_LDS_DIRECT;
     if (classes & CLASS_SGPR && reg.count > 2 && (generation_of(view->target) < GFX12 || operand->role != ROLE_SRSRC) &&
