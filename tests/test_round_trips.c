@@ -87,8 +87,29 @@ static void check_target(Run *run, const char *processor, const char *modes) {
     run->config = NULL;
 }
 
+/* Every operand is misaligned and extended, and every modifier is given. */
+static void check_longest_text(Run *run) {
+    enum { OVERSHOOT = 64 }; /* the printer copies more than it keeps */
+    static const char line[] =
+        "v_wmma_scale16_f32_16x16x128_f8f6f4 v[201:208], v[201:216], v[201:216], v[201:208], v[201:202], v[201:202] "
+        "matrix_a_fmt:MATRIX_FMT_BF8 matrix_b_fmt:MATRIX_FMT_BF8 matrix_a_scale:MATRIX_SCALE_ROW1 "
+        "matrix_b_scale:MATRIX_SCALE_ROW1 matrix_a_scale_fmt:MATRIX_SCALE_FMT_E4M3 "
+        "matrix_b_scale_fmt:MATRIX_SCALE_FMT_E5M3 matrix_a_reuse matrix_b_reuse neg_lo:[0,0,1] neg_hi:[0,0,1] "
+        "unchecked";
+    run->config = "gfx1250,+llvm-quirks";
+    run->target = target_named(run->config);
+    gfxmc_instruction parsed = {0}, decoded;
+    char text[2 * GFXMC_MAX_TEXT] = "";
+    bool fits = gfxmc_parse(&run->target, line, &parsed, NULL) &&
+                gfxmc_decode(&run->target, parsed.words, parsed.size, &decoded) > 0 &&
+                gfxmc_print(&run->target, &decoded, &(gfxmc_print_options){.vgpr_msb = 0xff}, text) + OVERSHOOT <=
+                    GFXMC_MAX_TEXT;
+    expect(run, fits, "no room for", &parsed, text);
+}
+
 int main(void) {
     Run run = {.random = {2027}};
+    check_longest_text(&run);
     const gfxmc_processor *processor;
     for (size_t i = 0; (processor = gfxmc_processor_at(i)); i++) {
         /* Neighbours differ in few forms, so they take turns at the modes. */

@@ -19,7 +19,7 @@ extern "C" {
 
 enum {
     GFXMC_MAX_SIZE = 20,     /* bytes in the longest instruction */
-    GFXMC_MAX_TEXT = 512,    /* room that gfxmc_print needs, not counting a symbol's text */
+    GFXMC_MAX_TEXT = 1024,   /* room that gfxmc_print needs, not counting a symbol's text */
     GFXMC_MAX_OPERANDS = 32, /* operands of one instruction, modifiers and implicit registers included */
     GFXMC_MAX_MESSAGE = 512  /* bytes in a message, with its terminator */
 };
