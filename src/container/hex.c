@@ -1,5 +1,7 @@
 #include "container/hex.h"
 
+#include "core/hints.h"
+
 enum { SEPARATOR = 17, BOUNDARY, OTHER };
 
 /* A digit's value, or what else the character is. */
@@ -145,17 +147,20 @@ static void refuse_word(HexReader *reader, const char *at, const char *end) {
 static const char *read_usual_words(HexReader *reader, const char *at) {
     enum { WORD = sizeof "0x7f" - 1, MOST = 4096 };
     char *out = ARRAY_ROOM(reader->job, &reader->bytes, MOST / WORD);
-    for (const char *limit = reader->end - at > MOST ? at + MOST : reader->end; limit - at > WORD + 1;) {
+    const char *limit = reader->end - at > MOST ? at + MOST : reader->end;
+    for (const char *last = limit - at > WORD + 1 ? limit - WORD - 1 : at; at < last;) {
         unsigned high = class_of(at[2]), low = class_of(at[3]), after = class_of(at[WORD]);
-        if (memcmp(at, "0x", 2) != 0 || (high | low) >= 16 || after - SEPARATOR > BOUNDARY - SEPARATOR)
+        if (memcmp(at, "0x", 2) != 0 || (high | low) >= 16)
             break;
-        *out++ = (char)(high << 4 | low);
-        if (after == BOUNDARY) {
-            at += WORD;
+        *out = (char)(high << 4 | low);
+        if (after != SEPARATOR) {
+            out += after == BOUNDARY;
+            at += after == BOUNDARY ? WORD : 0;
             break;
         }
+        out++;
         at += WORD + 1;
-        if (*at == ' ')
+        if (UNLIKELY(*at == ' '))
             at++;
     }
     reader->bytes.count = (size_t)(out - reader->bytes.items);

@@ -14,29 +14,27 @@ static inline char *begin_comment(const char *line, char *out) {
 }
 
 static inline char *emit_address(char *out, uint64_t address) {
-    unsigned count = UNLIKELY(address >> 4 * ADDRESS_DIGITS) ? hex_digit_count(address) : ADDRESS_DIGITS;
-    return EMIT(emit_hex_digits(out, address, count, 'A'), ":");
+    out = UNLIKELY(address >> 4 * ADDRESS_DIGITS) ? emit_hex_digits(out, address, hex_digit_count(address), 'A')
+                                                  : emit_hex_digits(out, address, ADDRESS_DIGITS, 'A');
+    return EMIT(out, ":");
 }
 
 static inline char *emit_word(char *out, uint32_t word) {
     return emit_hex_digits(EMIT(out, " "), word, 8, 'A');
 }
 
-/* Whether there is a second word cannot be predicted, so it is written in any case. */
-static inline char *emit_first_words(char *out, uint64_t bits, size_t size) {
-    Vector digits = hex_digits(bits, 'A');
-    out[0] = out[9] = ' ';
-    memcpy(out + 1, (char *)&digits + 8, 8);
-    memcpy(out + 10, &digits, 8);
-    return out + 9 + 9 * (size_t)(size > 4);
-}
-
-/* Ends a line whose text reaches to `out`. At least 8 bytes can be read. */
+/* Ends a line whose text reaches to `out`. Whether there is a second word cannot be predicted, so it is read and
+ * written in any case. */
 ALWAYS_INLINE char *emit_comment(const char *line, char *out, uint64_t address, const void *bytes, size_t size) {
-    out = emit_first_words(emit_address(begin_comment(line, out), address), load_little(bytes, 8), size);
-    for (size_t at = 8; at < size; at += 4)
-        out = emit_word(out, (uint32_t)load_little((const char *)bytes + at, 4));
-    return EMIT(out, "\n");
+    enum { WORD = sizeof " 01234567" - 1 };
+    out = emit_address(begin_comment(line, out), address);
+    Vector digits = hex_digits(load_little(bytes, 8), 'A');
+    out[0] = out[WORD] = ' ';
+    memcpy(out + 1, (char *)&digits + 8, 8);
+    memcpy(out + WORD + 1, &digits, 8);
+    for (size_t word = 2; UNLIKELY(word < size / 4); word++)
+        emit_word(out + word * WORD, (uint32_t)load_little((const char *)bytes + 4 * word, 4));
+    return EMIT(out + size / 4 * WORD, "\n");
 }
 
 /* ---- Branches ---- */

@@ -18,10 +18,15 @@ Recents *make_recents(Job *job, unsigned threads, RecentStyle style) {
 }
 
 static void spell_numbers(Recent *recent) {
-    for (unsigned number = 0; number < 256; number++) {
+    for (unsigned number = 0; number < FIRST_PAIR; number++) {
         char digits[EMIT_SLACK];
-        uint32_t count = (uint32_t)(emit_unsigned(digits, number) - digits);
-        recent->numbers[number] = (uint32_t)load_little(digits, 3) | count << 24;
+        uint64_t length = (uint64_t)(emit_unsigned(digits, number) - digits);
+        recent->numbers[number] = (load_little(digits, 4) & ~(UINT64_MAX << 8 * length)) | length << 56;
+    }
+    for (unsigned number = 0; number + 1 < FIRST_PAIR; number++) {
+        uint64_t first = recent->numbers[number], second = recent->numbers[number + 1];
+        uint64_t rest = (':' | (second & UINT32_MAX) << 8) << 8 * (first >> 56);
+        recent->numbers[FIRST_PAIR + number] = first + rest + (((second >> 56) + 1) << 56);
     }
 }
 
@@ -88,17 +93,18 @@ static Lanes in_field(const Operand *operand, uint32_t bits) {
     return (Lanes)((Words)((Words){0, 1, 2, 3} == operand->word) & bits << operand->at);
 }
 
-/* One hole for a register, and two for a tuple. `mask` is the bits of the field that do nothing but give `first`. */
+/* One hole for a register or a pair, and two for more. `mask` is the bits of the field that do nothing but give
+ * `first`. */
 static void add_holes(Draft *draft, const View *view, const Operand *operand, unsigned mask, unsigned first,
                       unsigned count) {
     unsigned at = operand->word * 32U + operand->at - (mask ? operand->shift : 0);
     unsigned field = view->instruction->words[operand->word] >> operand->at & mask;
     draft->free |= in_field(operand, mask);
     Hole *hole = &draft->holes[draft->hole_count];
-    hole[0] = hole[1] = (Hole){(uint8_t)(at / 8), at % 8, (uint8_t)(mask << operand->shift),
-                               .addend = (uint8_t)(first - (field << operand->shift))};
+    hole[0] = hole[1] = (Hole){(uint8_t)(at / 8), at % 8, (uint16_t)(mask << operand->shift),
+                               .addend = (uint16_t)(first - (field << operand->shift) + (count == 2 ? FIRST_PAIR : 0))};
     hole[1].addend += count - 1;
-    draft->hole_count += 1 + (count > 1);
+    draft->hole_count += 1 + (count > 2);
 }
 
 /* `marks` is the field's bits that also say something about another operand. */
@@ -136,7 +142,7 @@ static bool add_registers(Draft *draft, const View *view, const Bits *marks) {
         bool is_vector = reg.code >= CODE_VGPR;
         if (!reg.count || !(is_vector || (reg.code < CODE_VCC && class_of(view, reg) == CLASS_SGPR)))
             continue;
-        if (draft->hole_count + (reg.count > 1) >= MOST_HOLES || operand->flags & OPTION_UNWRITTEN ||
+        if (draft->hole_count + (reg.count > 2) >= MOST_HOLES || operand->flags & OPTION_UNWRITTEN ||
             reg.code % 256 + reg.count > 256)
             return false;
         if (is_vector)
@@ -198,9 +204,14 @@ typedef struct Cutter {
     Piece *piece; /* that reaches to the next hole */
 } Cutter;
 
+static const char *skip_digits(const char *at) {
+    return at + first_match(~match_bits(in_range(vector_at(at), '0', '9')));
+}
+
+/* The hole begins at `start`, and its last number at `digits`. */
 static void cut_hole(Cutter *cutter, const char *start, const char *digits, Piece *after) {
     cutter->piece->length = (uint8_t)(start - cutter->text - cutter->piece->start);
-    cutter->at = digits + first_match(~match_bits(in_range(vector_at(digits), '0', '9')));
+    cutter->at = skip_digits(digits);
     cutter->piece = after;
     after->start = (uint8_t)(cutter->at - cutter->text);
 }
@@ -227,7 +238,7 @@ static bool cut_text(Pattern *pattern, const char *text, size_t length) {
         const char *number = next_register_number(cutter.at);
         if (!number)
             return false;
-        cut_hole(&cutter, number, number, &hole->after);
+        cut_hole(&cutter, number, hole->addend >= FIRST_PAIR ? skip_digits(number) + 1 : number, &hole->after);
     }
     for (OffsetHole *hole = pattern->offsets; hole < pattern->offsets + pattern->offset_count; hole++) {
         Text name = isa_keywords[isa_operands[hole->operand].keyword].name;

@@ -1,4 +1,4 @@
-/* The text of recent instructions. Nine in ten differ from a recent one only in the numbers of their registers and in
+/* The text of recent instructions. Nearly all differ from a recent one only in the numbers of their registers and in
  * their offsets. So what the decoder and the printer made of that one is kept as a pattern, with holes for those. */
 #ifndef GFXMC_DIS_RECENT_H
 #define GFXMC_DIS_RECENT_H
@@ -7,8 +7,9 @@
 #include "core/view.h"
 #include "support/parallel.h"
 
-enum { PLACE_BITS = 14, PATTERN_COUNT = 4096, MOST_HOLES = 10, MOST_OFFSETS = 2 };
-enum { LONGEST_TEXT = 112, USUAL_HEAD = 48, USUAL_PIECE = 32 };
+enum { PLACE_BITS = 14, PATTERN_COUNT = 4096, MOST_HOLES = 8, MOST_OFFSETS = 2 };
+enum { LONGEST_TEXT = 108, USUAL_HEAD = 48, USUAL_PIECE = 32 };
+enum { FIRST_PAIR = 256 };
 enum { LOW_SGPR_BITS = 6 }; /* only s0 to s63 fill holes, since all codes with no higher bit are SGPRs */
 
 /* Four words of an instruction, in one vector. */
@@ -19,9 +20,10 @@ typedef struct Piece {
     uint8_t start, length;
 } Piece;
 
-/* A register's number. */
+/* A register's number, or those of a pair: an index into Recent.numbers. */
 typedef struct Hole {
-    uint8_t byte, shift, mask, addend;
+    uint8_t byte, shift;
+    uint16_t mask, addend;
     Piece after;
 } Hole;
 
@@ -43,6 +45,7 @@ typedef struct Pattern {
     Hole holes[MOST_HOLES];
     char text[LONGEST_TEXT];
 } Pattern;
+_Static_assert(sizeof(Pattern) == 256, "four cache lines, and an index that is a shift");
 
 /* What the patterns so far have shown of the instructions that begin with the same few bits. It only steers the hash,
  * so a wrong guess costs no more than a miss. */
@@ -60,7 +63,7 @@ typedef struct Recent {
     RecentStyle style;
     size_t made; /* patterns so far */
     gfxmc_target target;
-    uint32_t numbers[256]; /* up to three digits, then how many */
+    uint64_t numbers[2 * FIRST_PAIR]; /* "0" to "255", then "0:1" and so on; the last byte is the length */
     Root roots[WORD_ROOTS];
     uint16_t places[1 << PLACE_BITS];    /* into `patterns`; the first fits nothing */
     Pattern patterns[PATTERN_COUNT + 2]; /* taken in turn, for fresh memory is dear; the last is only slack */
@@ -110,7 +113,7 @@ typedef struct Known {
     size_t size;
 } Known;
 
-/* Whether it keeps the rules that depend on its numbers. */
+/* Whether an instruction that fits a pattern keeps the rules that depend on its numbers. */
 bool keeps_rules(const Recent *recent, const Pattern *pattern, const uint8_t *bytes);
 
 static inline const Pattern *pattern_at(const Recent *recent, uint64_t hash) {
@@ -125,6 +128,8 @@ ALWAYS_INLINE Known recall(const Recent *recent, const uint8_t *bytes, const uin
     const Root *root = &recent->roots[load_little(bytes, 4) >> ROOT_SHIFT];
     uint64_t hash = hash_without_holes(root, bytes);
     const Pattern *pattern = pattern_at(recent, hash);
+    __builtin_prefetch(pattern->holes);
+    __builtin_prefetch(pattern->text);
     if (LIKELY(fits_pattern(pattern, lanes_at(bytes)) && pattern->size == root->tail))
         return (Known){pattern, root->tail};
     pattern = pattern_at(recent, hash_with_tail(root, bytes, hash));
@@ -146,10 +151,10 @@ char *emit_offsets(char *out, const Pattern *pattern, const uint8_t *bytes);
 ALWAYS_INLINE char *emit_pattern(char *out, const Recent *recent, const Pattern *pattern, const uint8_t *bytes) {
     out = emit_piece(out, pattern, &pattern->head, USUAL_HEAD);
     for (const Hole *hole = pattern->holes, *end = hole + pattern->hole_count; hole < end; hole++) {
-        uint8_t number = (uint8_t)((load_little(bytes + hole->byte, 4) >> hole->shift & hole->mask) + hole->addend);
-        uint32_t digits = recent->numbers[number];
+        uint16_t field = (uint16_t)(load_little(bytes + hole->byte, 4) >> hole->shift);
+        uint64_t digits = recent->numbers[(uint16_t)((field & hole->mask) + hole->addend)];
         memcpy(out, &digits, sizeof digits);
-        out = emit_piece(out + (digits >> 24), pattern, &hole->after, USUAL_PIECE);
+        out = emit_piece(out + (digits >> 56), pattern, &hole->after, USUAL_PIECE);
     }
     return pattern->offset_count ? emit_offsets(out, pattern, bytes) : out;
 }
