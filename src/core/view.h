@@ -43,7 +43,7 @@ static inline unsigned wide_spelling(const Operand *mask) {
     return mask->flags & OPTION_WRITE ? SPELT_WIDE_RESULT : SPELT_WIDE_SOURCE;
 }
 
-static inline Bits bits_in(const uint32_t *words) {
+static inline Bits bits_in(const void *words) {
     Bits bits;
     memcpy(&bits, words, sizeof bits);
     return bits;
