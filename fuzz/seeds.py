@@ -65,6 +65,7 @@ def bytes_seeds() -> Iterator[Seed]:
     for processor in PROCESSORS:
         for _, code in samples(processor):
             yield processor, 0, code
+            yield processor, 3 | chance.getrandbits(4) << 2, code * 2 + bytes([code[0] ^ 1]) + code[1:]
         for style, separator in enumerate((" ", ",0x", "")):
             yield processor, 2 | style << 2, "[00" + separator.join(f"{byte:02x}" for byte in code) + "] # end\n"
     for processor, source in kernels():
