@@ -248,7 +248,8 @@ static APART bool choose_long_pair(Parser *parser, const Operands *halves, gfxmc
 bool choose_form(Parser *parser, const Operands *halves, unsigned count, gfxmc_instruction *out) {
     if (count == 1)
         return choose_among_forms(parser, halves, 1, out);
-    bool prefers_long = UNLIKELY(has_marked_number(&halves[0]) || has_marked_number(&halves[1]));
+    bool prefers_long =
+        UNLIKELY(has_marked_number(&halves[0]) || has_marked_number(&halves[1])) && halves->suffix <= SUFFIX_E64;
     return (prefers_long && choose_long_pair(parser, halves, out)) || choose_pair(parser, halves, out);
 }
 
