@@ -32,7 +32,7 @@ def sound_source(n: int) -> str:
         each(n, "s_mov_b32 s0, datum#@rel32@lo\n"),
         each(n // 2, '.file % "folder#/file"\n.loc % %\ns_nop 0\n'),
         each(n, "label#: ") + f"s_mov_b32 s0, {each(n, '1+')}0",
-        each(n // 2, ".subsection %\ns_nop 0\n") + "s_endpgm",
+        "s_endpgm",
     ]
     arguments = each(n // 10, "{.offset: #, .size: 1, .value_kind: by_value}, ")
     parts = [
@@ -41,6 +41,7 @@ def sound_source(n: int) -> str:
         ".text\n" + each(n // 2, ".globl f#\n.type f#,@function\nf#: s_endpgm\n"),
         each(n // 4, kernel("k#").replace(".text", '.section code#, "ax"')),
         each(n // 4, '.section .text.g#, "axG", @progbits, g#, comdat\n.weak g#\ng#: s_endpgm\n'),
+        '.section parts, "a"\n' + each(n // 2, ".subsection %\n.long #\n"),
         ".data\n" + each(n, "datum#: .quad datum#\n"),
         f".rept 1\n.quad {each(n, 'end-., ')}0\n.endr\nend:",
         f".macro wide {each(n, ' p#')}\n.long \\p0\n.endm\nwide {each(n, ' #')}",
