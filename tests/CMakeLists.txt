@@ -36,7 +36,7 @@ foreach(source ${python_tests})
   add_test(NAME ${name} COMMAND python3 -m unittest -v ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   # A sanitizer must not exit with 1, which a test would take for a refusal.
   set_property(TEST ${name} PROPERTY ENVIRONMENT
-    GFXMC=$<TARGET_FILE:gfxmc> ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99)
+    GFXMC=$<TARGET_FILE:gfxmc> ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 UBSAN_OPTIONS=exitcode=99)
 endforeach()
 if(TEST test_packages)
   set_tests_properties(test_packages PROPERTIES COST 100) # the longest starts first

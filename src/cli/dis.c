@@ -15,7 +15,7 @@ static bool parse_colour(Job *job, const char *when, const OutputFile *output) {
 }
 
 static void run_dis(Job *job, const Arguments *arguments) {
-    put_heap_in_huge_pages(job, 32 * HUGE_PAGE);
+    put_heap_in_huge_pages(job, (size_t)32 * HUGE_PAGE);
     gfxmc_disassemble_options options = {0};
     const char *path = "-", *processor = NULL, *colour = "auto";
     Words attributes = {0};

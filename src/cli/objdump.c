@@ -20,7 +20,7 @@ static void extract_bundles(Job *job, OpenBinary *binary, const OutputFile *outp
 }
 
 static void run_objdump(Job *job, const Arguments *arguments) {
-    put_heap_in_huge_pages(job, 32 * HUGE_PAGE);
+    put_heap_in_huge_pages(job, (size_t)32 * HUGE_PAGE);
     gfxmc_listing_options options = {.stop_address = UINT64_MAX};
     Words sections = {0}, symbols = {0}, features = {0};
     const char *processor = NULL;
