@@ -48,6 +48,7 @@ _RULES = [
     Rule(_DROPPED, r"sext\(", r"^[^!](?!.*sext)", ""),
     Rule(_DROPPED, r"\|lit|abs\(lit", r"^[^!](?!.*\|lit)", r"lit\(|^!"),
     Rule(_DROPPED, r"^v_cvt_f16_(fp|bf)8.*op_sel:\[1", "^[^!]", r"^v_(?!.*op_sel:\[1)"),
+    Rule(_DROPPED, "^v_dot4_f32.*neg_", r"^v_(?!.*neg_\w+:\[(1|0,1))", "^!neg_.. sets a bit"),
     Rule(_DROPPED, "^image_.* clamp", "^image_(?!.*clamp)", "^!"),
     Rule(_DROPPED, "", "^[^!]", "^!(op_sel disagrees|this modifier is given twice)"),
     Rule(_MISREAD, "bf16", "^[^!]", "^!the short form reads an inline real"),
