@@ -32,9 +32,10 @@ static bool address_is_valid(const View *view, const Operand *operand, Tolerance
     for (unsigned i = 0; i < shape.length && tolerance != WITH_QUIRKS; i++)
         if (!tuple_is_whole(view, read_address(view, operand, i, shape.counts[i]), CLASS_VGPR))
             return false;
+    if (tolerance != LENIENT && operand->count > 1 && has_too_many_coordinates(view))
+        return false;
     /* LLVM ignores the places that a list leaves unused, but from GFX12 on not the last. */
-    bool checks_last = tolerance != LENIENT && generation_of(view->target) >= GFX12 &&
-                       (shape.length < operand->count || has_too_many_coordinates(view));
+    bool checks_last = tolerance != LENIENT && generation_of(view->target) >= GFX12 && shape.length < operand->count;
     return shape.length && !(checks_last && read_address(view, operand, operand->count - 1U, 1).code != CODE_VGPR);
 }
 
