@@ -1,4 +1,4 @@
-/* How much an input may ask for. docs/limits.md lists these. */
+/* How much an input may ask for. docs/limits.md lists these, and those of single formats. */
 #ifndef GFXMC_SUPPORT_LIMITS_H
 #define GFXMC_SUPPORT_LIMITS_H
 
