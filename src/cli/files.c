@@ -107,6 +107,10 @@ gfxmc_input read_input(Job *job, const char *path) {
 
 /* ---- Output ---- */
 
+/* For a larger write the file cache takes larger blocks of memory, which a virtual machine's host may have taken back.
+ */
+enum { LARGEST_WRITE = 128 << 10 };
+
 /* The outputs that have a temporary file, for the signal handler. */
 static OutputFile *volatile unfinished;
 
@@ -150,7 +154,7 @@ static void report_write_error(const OutputFile *output) {
 static bool write_output(void *context, const void *data, size_t size) {
     const OutputFile *output = context;
     for (const char *at = data; size;) {
-        ssize_t count = write(output->descriptor, at, size);
+        ssize_t count = write(output->descriptor, at, size < LARGEST_WRITE ? size : LARGEST_WRITE);
         if (count < 0) {
             if (errno != EPIPE)
                 report_write_error(output);

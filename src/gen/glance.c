@@ -14,7 +14,7 @@ static bool counts_by(const OperandFacts *operand, const char *rules) {
 
 static const char *describe_modifier(const OperandFacts *operand) {
     bool insists = option(operand, "always") || option(operand, "required") || option(operand, "as-given");
-    return format("{%#x}", insists ? UINT32_MAX : fold_bits(operand->field));
+    return format("{.hindrances=%#x}", insists ? UINT32_MAX : fold_bits(operand->field));
 }
 
 /* Its entry is always the first, an SGPR. */
