@@ -90,6 +90,13 @@ class Faults(Case):
                 self.assertIn(text, answer.text)
                 self.assertEqual(batch.assemble(MC, config, [answer.text])[0].code, bytes.fromhex(code))
 
+    def test_text_output_of_a_negative_number_assembles_back(self):
+        source = "s_nop -23\ns_branch -300\ns_movk_i32 s0, -300\nv_cvt_f32_bf16 v0, -300\nv_add_f16 v0, -300, v1\n"
+        text = self.tool(*MC, HSA, "-mcpu=gfx1250", stdin=source)
+        self.assertIn(b"s_nop 0xffe9", text)
+        objects = [self.tool(*MC, HSA, "-mcpu=gfx1250", "-filetype=obj", stdin=each) for each in (source, text)]
+        self.assertEqual(*objects)
+
     def test_count_that_overflows(self):
         self.warned("mc", HSA, "-mcpu=gfx1200", stdin="s_wait_loadcnt 64\n")
         self.gfxmc("mc", HSA, "-mcpu=gfx1200", stdin="s_wait_loadcnt 63\n")

@@ -17,6 +17,11 @@ static bool has_symbol(const Printer *printer) {
 }
 
 /* Whether this repeats text that was just assembled, where LLVM's spelling need not give the bits again. */
+/* LLVM echoes a negative number of 16 bits with 32, which does not assemble again. */
+static bool shows_sign(const Printer *printer, unsigned spelling) {
+    return spelling & SPELT_NEGATIVE && !printer->options->exact;
+}
+
 static bool is_echo(const Printer *printer, const gfxmc_instruction *instruction) {
     return instruction->spelling & SPELT_IN_TEXT && !printer->options->exact;
 }
@@ -90,7 +95,7 @@ static char *print_literal(Printer *printer, char *out, const View *view, const 
         return emit_forced(out, SPELT_LIT, shown);
     if (code && operand->flags & OPTION_AS_INTEGER)
         return emit_code(out, code_in(view->codes, code, false));
-    return emit_hex(out, type == CONSTANTS_BF16 && spelling & SPELT_NEGATIVE ? (uint32_t)extended : shown);
+    return emit_hex(out, type == CONSTANTS_BF16 && shows_sign(printer, spelling) ? (uint32_t)extended : shown);
 }
 
 /* ---- Registers ---- */
@@ -185,7 +190,7 @@ static char *print_number(Printer *printer, char *out, const View *view, const O
         (flags & OPTION_POSITIVE && (uint64_t)value > operand->mask / 2) || (operand->most && value > operand->most);
     if (flags & OPTION_HEX)
         return value < 0 ? emit_hex(EMIT(out, "-"), (uint64_t)-value) : emit_hex(out, (uint64_t)value);
-    if (flags & OPTION_EITHER && view->instruction->spelling & SPELT_NEGATIVE)
+    if (flags & OPTION_EITHER && shows_sign(printer, view->instruction->spelling))
         value = (int16_t)value;
     bool is_small = flags & OPTION_HEX_ABOVE_TEN ? value <= 10 : operand->keyword || (value >= -16 && value <= 64);
     return is_small || flags & OPTION_DECIMAL ? emit_signed(out, value) : emit_hex(out, (uint32_t)value);
